@@ -1,0 +1,2 @@
+# A mixture of two Gaussians.
+method: gmm

@@ -1,0 +1,2 @@
+# scikit-learn's k-means, as published.
+method: kmeans

@@ -1,0 +1,56 @@
+# The defaults are the revised study. docs/reference.md describes every key.
+defaults:
+  - _self_
+  - task: parity
+  - encoding: left_pad
+  - transform: dwt
+  - wavelet: db2 # one option for each discrete wavelet of PyWavelets
+  - boundary: symmetric # one option for each of its modes
+  - feature: mav
+  - symbolic: none
+  - reducer: none
+  - model: vote
+  - clusterer: kmeans
+  - protocol: full
+  - experiment: null
+  - override hydra/hydra_logging: none
+  - override hydra/job_logging: file
+
+data: # both ends included
+  min: 0
+  max: 10000
+
+encoding:
+  width: 32 # up to 64
+  mask_bit: null # a bit to set to zero; 0 is the lowest
+  lsb_position: null # the signal index that the lowest bit is swapped with
+
+level: 3
+bands: all # or first, or a band, such as A3, or a list
+
+clusterer:
+  n_init: 10
+
+seed: 42 # of the clusterer, reducer or model
+
+protocol:
+  seed: 42 # of the holdout; the repeated splits always use 0, 1, 2, ...
+  n_splits: 20
+  test_size: 0.2
+  ranges: null # [[low,high],...]; by default four ranges past the end of the data
+
+tracking:
+  uri: null # MLFLOW_TRACKING_URI, or else mlflow.db in the working directory
+  experiment: parity-bench
+
+resume: false # true skips the runs that are already finished
+
+hydra:
+  job:
+    name: parity-bench
+    chdir: false
+  # The random suffix keeps apart the sweeps that start together.
+  run:
+    dir: outputs/${now:%Y-%m-%d}/${now:%H-%M-%S}-${unique:}
+  sweep:
+    dir: multirun/${now:%Y-%m-%d}/${now:%H-%M-%S}-${unique:}

@@ -1,0 +1,2 @@
+# Zeros, then the digits, most significant first.
+_target_: parity_bench.encoding.bits.LeftPad

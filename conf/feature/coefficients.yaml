@@ -1,0 +1,2 @@
+# No summary: every coefficient is a feature.
+_target_: parity_bench.features.statistics.coefficients

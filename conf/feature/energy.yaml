@@ -1,0 +1,2 @@
+# Each band's sum of squares.
+_target_: parity_bench.features.statistics.energy

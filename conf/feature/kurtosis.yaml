@@ -1,0 +1,2 @@
+# The excess kurtosis of each band's coefficients.
+_target_: parity_bench.features.statistics.kurtosis

@@ -1,0 +1,2 @@
+# Each band's Euclidean norm.
+_target_: parity_bench.features.statistics.l2

@@ -1,0 +1,2 @@
+# The skewness of each band's coefficients.
+_target_: parity_bench.features.statistics.skewness

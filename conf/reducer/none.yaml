@@ -1,0 +1,2 @@
+# Every feature reaches the model.
+{}

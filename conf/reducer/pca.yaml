@@ -1,0 +1,5 @@
+# Principal components of the scaled features.
+_target_: sklearn.decomposition.PCA
+n_components: 2
+svd_solver: covariance_eigh
+random_state: null # this solver needs no seed

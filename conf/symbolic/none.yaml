@@ -1,0 +1,2 @@
+# Features of the signal only.
+{}

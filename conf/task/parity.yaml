@@ -1,0 +1,2 @@
+# Is the integer odd?
+_target_: parity_bench.task.rules.parity

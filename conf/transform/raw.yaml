@@ -1,0 +1,2 @@
+# No transform. One band: bits.
+_target_: parity_bench.transform.filters.raw

@@ -1,0 +1,14 @@
+"""Names for the kinds of array that the steps hand to each other."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Integers = NDArray[np.uint64]
+Labels = NDArray[np.bool_]
+Floats = NDArray[np.float64]
+Rows = NDArray[np.int32]  # positions in a data set
+
+
+def power_of_two(most: int) -> int:
+    """A block size: the largest power of two up to `most`, and at least 1."""
+    return 1 << max(0, most.bit_length() - 1)

@@ -1,0 +1,55 @@
+"""Hand jobs to Hydra.
+
+Hydra's own entry point would compose every job twice, show only the first failure, and know
+nothing of jobs that can be skipped. So this takes its sweeper's place, and keeps its launchers.
+"""
+
+import copy
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+from hydra._internal.callbacks import Callbacks
+from hydra.core.plugins import Plugins
+from hydra.core.utils import run_job
+from hydra.types import HydraContext
+from omegaconf import DictConfig, OmegaConf
+
+from parity_bench.config.compose import Composer
+from parity_bench.config.grid import Point
+
+Returned = TypeVar("Returned")
+
+
+class Launch:
+    """One command's output folder and launcher."""
+
+    def __init__(self, composer: Composer, overrides: Sequence[str], sweeping: bool) -> None:
+        self.composer = composer
+        self._sweeping = sweeping
+        self._config = config = copy.deepcopy(composer.master(overrides))
+        config.hydra.mode = "MULTIRUN" if sweeping else "RUN"
+        config.hydra.overrides.task = [
+            line for line in overrides if not composer.parse(line).is_hydra_override()
+        ]
+        self.folder = Path(config.hydra.sweep.dir if sweeping else config.hydra.run.dir)
+        self.in_process = not sweeping or config.hydra.launcher._target_.endswith(".BasicLauncher")
+
+    def run(
+        self, task: Callable[[DictConfig], Returned], points: Sequence[Point]
+    ) -> list[Returned]:
+        config, callbacks = self._config, Callbacks(self._config)
+        context = HydraContext(self.composer, callbacks)
+        if not self._sweeping:
+            config = self.composer.load_sweep_config(config, list(points[0]))
+            callbacks.on_run_start(config, config_name="config")
+            job = run_job(task, config, "hydra.run.dir", None, context)
+            callbacks.on_run_end(config, config_name="config", job_return=job)
+            return [job.return_value]
+        self.folder.mkdir(parents=True, exist_ok=True)
+        OmegaConf.save(config, self.folder / "multirun.yaml")
+        callbacks.on_multirun_start(config, config_name="config")
+        launcher = Plugins.instance().instantiate_launcher(context, task, config)
+        jobs = launcher.launch([list(point) for point in points], initial_job_idx=0)
+        callbacks.on_multirun_end(config, config_name="config")
+        return [job.return_value for job in jobs]

@@ -1,0 +1,1 @@
+"""Encodings: an integer becomes a signal of bits."""

@@ -1,0 +1,62 @@
+"""Errors that a user can cure, and the checks that raise them."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from difflib import get_close_matches
+from numbers import Integral, Real
+
+
+class InputError(ValueError):
+    """Bad input. The message names the cause and the cure, and is shown without a traceback."""
+
+
+class StoreError(RuntimeError):
+    """The tracking store cannot be opened, read or written."""
+
+
+def check_int(name: str, value: object, low: int, high: int) -> int:
+    """Return `value` if it is a whole number from `low` to `high`."""
+    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
+        raise InputError(f"{name} must be a whole number from {low:,} to {high:,}, not {value!r}.")
+    return int(value)
+
+
+def check_fraction(name: str, value: object) -> float:
+    """Return `value` if it lies strictly between 0 and 1."""
+    if not isinstance(value, Real) or not 0 < float(value) < 1:
+        raise InputError(f"{name} must be a number between 0 and 1, not {value!r}.")
+    return float(value)
+
+
+def check_choice(name: str, value: object, allowed: Collection[str]) -> str:
+    """Return `value` if it is one of `allowed`."""
+    if not isinstance(value, str) or value not in allowed:
+        raise unknown(name, value, allowed)
+    return value
+
+
+def unknown(name: str, value: object, allowed: Collection[str]) -> InputError:
+    """The error for a name that does not exist. It suggests near names and lists short menus."""
+    message = f"Unknown {name} {value!r}."
+    if near := get_close_matches(str(value).lower(), allowed):
+        message += f" Did you mean {' or '.join(near)}?"
+    if len(allowed) <= 16:
+        message += f" Choose from: {', '.join(allowed)}."
+    elif not near:
+        message += " `parity-bench --help` lists the choices."
+    return InputError(message)
+
+
+def describe(error: BaseException) -> str:
+    """One message for any error; those that are not ours also name their type."""
+    ours = isinstance(error, InputError | StoreError)
+    return str(error) if ours else f"{type(error).__name__}: {error}"
+
+
+@contextmanager
+def as_input_error() -> Iterator[None]:
+    """What a plug-in or a scikit-learn estimator raises is about the user's settings or code."""
+    try:
+        yield
+    except Exception as error:
+        raise InputError(describe(error)) from error

@@ -1,0 +1,1 @@
+"""Features: each band is summarised in a few numbers."""

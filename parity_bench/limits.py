@@ -1,0 +1,23 @@
+"""Sizes past which input is refused before any work starts. docs/reference.md lists them."""
+
+from parity_bench.errors import InputError
+
+WIDTH = 64
+SEED = 2**32 - 1
+LEVEL = 16
+PACKET_LEVEL = 8  # a packet tree has 2^level bands
+ROWS = 10_000_001  # 0 to ten million
+FEATURE_VALUES = 500_000_000  # rows × columns: 4 GB
+SPLITS = 1_000
+SPLIT_ROWS = 500_000_000  # rows × splits: 2 GB of indices
+RANGES = 100
+RANGE_INTEGERS = 2**36  # over all the ranges of a run
+SWEEP_JOBS = 10_000
+SEARCH_POINTS = 200_000
+FILE_BYTES = 256 * 2**20
+
+
+def check_size(what: str, size: int, limit: int, cure: str) -> None:
+    """Refuse a `size` above `limit`."""
+    if size > limit:
+        raise InputError(f"Too many {what}: {size:,}, and the limit is {limit:,}. {cure}")

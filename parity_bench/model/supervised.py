@@ -1,0 +1,67 @@
+"""Any scikit-learn classifier as a model here."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import clone
+from sklearn.utils.class_weight import compute_sample_weight
+from sklearn.utils.validation import has_fit_parameter
+
+from parity_bench.arrays import Floats
+from parity_bench.model.scored import ScoredClassifier
+
+
+def nested_parameters(estimator: Any, name: str) -> dict[str, Any]:
+    """Every parameter called `name`, in the estimator or in those inside it."""
+    settings = estimator.get_params()
+    return {key: value for key, value in settings.items() if key.rpartition("__")[2] == name}
+
+
+class Balanced(ScoredClassifier):
+    """Makes a classifier weigh both classes the same, so that a rare one is still predicted.
+
+    It uses class weights, or else sample weights. With neither, the threshold on the classifier's
+    probability becomes the training share of positives.
+    """
+
+    def __init__(self, estimator: Any) -> None:
+        self.estimator = estimator
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        features, positive = self._training_rows(X, y)
+        estimator, labels, threshold = clone(self.estimator), positive.astype(int), 0.5
+        if weights := nested_parameters(estimator, "class_weight"):
+            estimator.set_params(**{key: value or "balanced" for key, value in weights.items()})
+            estimator.fit(features, labels)
+        elif has_fit_parameter(estimator, "sample_weight"):
+            estimator.fit(features, labels, sample_weight=compute_sample_weight("balanced", labels))
+        else:
+            estimator.fit(features, labels)
+            threshold = float(positive.mean())
+        self.estimator_ = estimator
+        self.threshold_ = 0.0 if self._scored_by_margin else threshold
+        return self
+
+    @property
+    def _scored_by_margin(self) -> bool:
+        fitted = self.estimator_
+        return hasattr(fitted, "decision_function") and not hasattr(fitted, "predict_proba")
+
+    def _scores(self, X: Floats) -> Floats:
+        if self._scored_by_margin:
+            return np.asarray(self.estimator_.decision_function(X))
+        if hasattr(self.estimator_, "predict_proba"):
+            return np.asarray(self.estimator_.predict_proba(X)[:, 1])
+        return np.asarray(self.estimator_.predict(X), dtype=float)
+
+
+def rbf_svm(C: float = 1.0, gamma: float | None = None, n_components: int = 100) -> Any:
+    """An SVM on a Nyström approximation of the RBF kernel, whose cost is linear in the rows."""
+    from sklearn.kernel_approximation import Nystroem
+    from sklearn.pipeline import make_pipeline
+    from sklearn.svm import LinearSVC
+
+    # The primal solver draws no random numbers, so fits on several threads cannot interfere.
+    svm = LinearSVC(C=C, dual=False)
+    return make_pipeline(Nystroem(gamma=gamma, n_components=n_components), svm)

@@ -1,0 +1,1 @@
+"""Reports: tables, plots and pages, drawn from results. Nothing is fitted here."""

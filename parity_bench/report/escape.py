@@ -1,0 +1,37 @@
+"""Keep users' text as text in Markdown and LaTeX. Jinja does the same for HTML."""
+
+import re
+
+from parity_bench.report.table import Cell, one_line
+
+# An underscore inside a word is no markup. A colon or a dot can make GitHub see a link.
+_MARKDOWN = re.compile(r"[\\`*\[\]<>|&~$#@]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.")
+_LATEX = {character: "\\" + character for character in "#$%&_{}"} | {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "`": r"\textasciigrave{}",
+    "±": r"$\pm$",
+    # After a line break these would be its arguments, and two hyphens would be a dash.
+    "[": "{[}",
+    "]": "{]}",
+    "*": "{*}",
+    "-": "{-}",
+}
+# What pdfLaTeX can set without further packages.
+_TYPESET = re.compile("[ -~À-ÏÑ-Ýß-ïñ-ýÿ]")
+
+
+def markdown(text: str | Cell) -> str:
+    if isinstance(text, Cell) and text.code and not set(text.text) & set("`|"):
+        return f"`{one_line(text.text)}`"
+    return _MARKDOWN.sub(r"\\\g<0>", one_line(text.text if isinstance(text, Cell) else text))
+
+
+def latex(text: str) -> str:
+    return "".join(
+        _LATEX.get(c) or (c if _TYPESET.match(c) else f"(U+{ord(c):04X})") for c in one_line(text)
+    )

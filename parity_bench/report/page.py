@@ -1,0 +1,106 @@
+"""A page is a list of blocks. `report`, `reproduce` and `explain` all render theirs here."""
+
+import base64
+import io
+import re
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
+from matplotlib import rc_context
+from matplotlib.figure import Figure
+
+from parity_bench.errors import InputError
+from parity_bench.report import escape
+from parity_bench.report.plots import STYLE
+from parity_bench.report.table import Table
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("parity_bench.report"),
+    autoescape=select_autoescape(["html"]),
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    keep_trailing_newline=True,
+)
+_TEMPLATES.filters |= {
+    "md": escape.markdown,
+    "tex": escape.latex,
+    "kind": lambda block: type(block).__name__,
+    "base64": lambda content: base64.b64encode(content).decode(),
+}
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+    level: int = 2
+
+
+@dataclass(frozen=True)
+class Plot:
+    """A figure, saved under `figures/<name>` as PNG and PDF."""
+
+    name: str
+    caption: str
+    figure: Figure
+
+    @cached_property
+    def files(self) -> dict[str, bytes]:
+        files = {}
+        with rc_context(STYLE):
+            for suffix in ("png", "pdf"):
+                buffer = io.BytesIO()
+                self.figure.savefig(buffer, format=suffix)
+                self.figure.set_layout_engine("none")  # laying out again would double the time
+                files[suffix] = buffer.getvalue()
+        return files
+
+
+# A string is a paragraph, and a list of strings a list of findings.
+Block = Heading | Table | Plot | str | list[str]
+
+
+def render(stem: str, title: str, blocks: Sequence[Block]) -> dict[str, bytes]:
+    """The page as HTML and Markdown, and its figures, by relative path."""
+    files = {
+        f"figures/{block.name}.{suffix}": content
+        for block in blocks
+        if isinstance(block, Plot)
+        for suffix, content in block.files.items()
+    }
+    for suffix in ("html", "md"):
+        text = _TEMPLATES.get_template(f"page.{suffix}").render(title=title, blocks=blocks)
+        files[f"{stem}.{suffix}"] = text.encode()
+    return files
+
+
+def render_latex(tables: Sequence[Table]) -> bytes:
+    return _TEMPLATES.get_template("tables.tex").render(tables=tables).encode()
+
+
+def write(folder: Path, stem: str, files: Mapping[str, bytes]) -> Path:
+    """Replace an earlier page only once the new one is whole. Returns the HTML file."""
+    try:
+        (folder / "figures").mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder) as scratch:
+            staged = {name: Path(scratch, str(index)) for index, name in enumerate(files)}
+            for name, content in files.items():
+                staged[name].write_bytes(content)
+            for stale in _earlier_figures(folder, stem):
+                stale.unlink(missing_ok=True)
+            for name, path in staged.items():
+                path.replace(folder / name)
+    except OSError as error:
+        raise InputError(f"Cannot write to {folder}: {error.strerror}. Change --out.") from None
+    return folder / f"{stem}.html"
+
+
+def _earlier_figures(folder: Path, stem: str) -> list[Path]:
+    """The figures that the earlier page showed. Other files in the folder are the user's."""
+    page = folder / f"{stem}.md"
+    names = re.findall(rb"\]\((figures/[\w-]+)\.png\)", page.read_bytes()) if page.exists() else []
+    return [folder / f"{name.decode()}.{suffix}" for name in names for suffix in ("png", "pdf")]

@@ -1,0 +1,1 @@
+"""Results: what a run found, and how runs compare."""

@@ -1,0 +1,1 @@
+"""Tasks: which integers there are, and their labels."""

@@ -1,0 +1,1 @@
+"""The tracker: the one place that talks to MLflow."""

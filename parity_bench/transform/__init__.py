@@ -1,0 +1,1 @@
+"""Transforms: a batch of signals, one per row, becomes named bands of coefficients."""
