@@ -11,13 +11,13 @@ if TYPE_CHECKING:
     from parity_bench.api import load_runs as load_runs
     from parity_bench.features.representation import Representation as Representation
     from parity_bench.model.vote import VoteClassifier as VoteClassifier
-    from parity_bench.transform.apply import linear as linear
+    from parity_bench.transform.bank import linear as linear
 
 _HOMES = {
     "Representation": "features.representation",
     "VoteClassifier": "model.vote",
     "evaluate": "api",
-    "linear": "transform.apply",
+    "linear": "transform.bank",
     "load_runs": "api",
 }
 __all__ = list(_HOMES)

@@ -1,18 +1,24 @@
 """Spread array work over the cores, with progress on a terminal."""
 
 import os
+import signal
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import AbstractContextManager
 from functools import cache
+from multiprocessing import parent_process
 from multiprocessing.pool import ThreadPool
-from typing import Any, TypeVar
+from multiprocessing.process import BaseProcess
+from typing import Any, TypeVar, cast
 
 from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
 
+WORTH_PROCESSES = 100  # calls
+_BATCH = 50
 _thread = threading.local()
 
 
@@ -37,11 +43,6 @@ def one_native_thread() -> AbstractContextManager[Any]:
     return limit
 
 
-def _start_worker() -> None:
-    _thread.in_pool = True
-    one_native_thread()  # OpenMP's limit is per thread, and ends with it
-
-
 def thread_map(
     function: Callable[[Item], Value], items: Sequence[Item], label: str
 ) -> Iterator[Value]:
@@ -49,8 +50,48 @@ def thread_map(
     if getattr(_thread, "in_pool", False):
         yield from map(function, items)
         return
+    with one_native_thread(), ThreadPool(min(workers(), len(items) or 1), _start_thread) as pool:
+        yield from _progress(pool.imap(function, items), len(items), label)
+
+
+def process_map(
+    function: Callable[[Item], Value], items: Sequence[Item], label: str
+) -> Iterator[Value]:
+    """Like `thread_map`, for many short calls that would only queue for the interpreter's lock.
+
+    The first call runs here, so that forked processes inherit what it imported and cached.
+    """
+    yield from map(function, items[:1])
+    if len(rest := items[1:]) < WORTH_PROCESSES:
+        yield from thread_map(function, rest, label)
+        return
+    pool = ProcessPoolExecutor(workers(), initializer=_start_process)
+    try:
+        batch = min(_BATCH, 1 + len(rest) // (8 * workers()))
+        yield from _progress(pool.map(function, rest, chunksize=batch), len(rest), label)
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _progress(results: Iterable[Value], total: int, label: str) -> Iterable[Value]:
     from tqdm import tqdm
 
-    with one_native_thread(), ThreadPool(min(workers(), len(items) or 1), _start_worker) as pool:
-        results = pool.imap(function, items)
-        yield from tqdm(results, label, len(items), leave=False, disable=None, delay=1)
+    return tqdm(results, label, total, leave=False, disable=None, delay=1)
+
+
+def _start_thread() -> None:
+    _thread.in_pool = True
+    one_native_thread()  # OpenMP's limit is per thread, and ends with it
+
+
+def _start_process() -> None:
+    """The parent answers Ctrl-C for everyone, and its end, however abrupt, ends this process."""
+
+    def end_with_parent() -> None:
+        cast("BaseProcess", parent_process()).join()
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    threading.Thread(target=end_with_parent, daemon=True).start()
+    _start_thread()

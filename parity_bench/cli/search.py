@@ -4,17 +4,15 @@ import logging
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
-from dataclasses import replace
 
 from parity_bench import limits
 from parity_bench.cli.sweep import Outcome, check_jobs, run_jobs
 from parity_bench.cli.tracking import Tracking
 from parity_bench.config.compose import Composer
 from parity_bench.config.grid import Point, expand, key_of
-from parity_bench.config.identity import config_id, data_id
 from parity_bench.config.job import Job
+from parity_bench.config.validate import validate
 from parity_bench.errors import InputError
-from parity_bench.parallel import thread_map
 from parity_bench.report.leaderboard import candidates_table, run_table
 from parity_bench.result.candidate import TIE_RULE, Candidate, rankings
 from parity_bench.result.run import Run
@@ -30,7 +28,7 @@ def main(options: Namespace) -> int:
     _refuse_if_hopeless(composer, points)
     with Tracking.of(composer, points[0]) as tracking:
         tracking.open()
-        candidates, skipped = _validate(composer, points)
+        candidates, skipped = validate(composer, points)
         ranked = rankings(candidates)
 
         from parity_bench.report.frames import search_frame, to_csv
@@ -44,10 +42,11 @@ def main(options: Namespace) -> int:
         if run := winners.runs.get(ranking[0].overrides):
             _print_ranking(ranking, run)
     print(f"{winners.summary} in {tracking}, with the whole table as search.csv.")
-    skipped.failures |= winners.failures
-    for cause in dict.fromkeys(skipped.failures.values()):
-        first, *more = (point for point, why in skipped.failures.items() if why == cause)
+    for cause in dict.fromkeys(skipped.values()):
+        first, *more = (point for point, why in skipped.items() if why == cause)
         print(f"Skipped {' '.join(first)} and {len(more):,} more: {cause}", file=sys.stderr)
+    if winners.failures:
+        print(winners.failure_report(), file=sys.stderr)
     return bool(winners.failures)
 
 
@@ -71,35 +70,6 @@ def _refuse_if_hopeless(composer: Composer, points: Sequence[Point]) -> None:
             job.check()
             return
     raise InputError(tried.failures[points[0]])
-
-
-def _validate(composer: Composer, points: Sequence[Point]) -> tuple[list[Candidate], Outcome]:
-    """Score each distinct point on validation rows. No test row is even encoded."""
-    skipped = Outcome()
-    known: dict[tuple[str, str], Candidate] = {}
-
-    def validate(point: Point) -> tuple[tuple[str, str], Candidate] | None:
-        with skipped.attempt(point):
-            job = Job(composer, point)
-            experiment = job.experiment
-            key = config_id(job), data_id(job)
-            if key not in known:
-                found = experiment.validation_only().run()["val"]
-                features, area = len(job.extractor.columns), found.roc_auc or 0.0
-                known[key] = Candidate(point, job.params, key[1], found.confusion, area, features)
-            return key, replace(known[key], overrides=point)
-        return None
-
-    for point in points:
-        composer.compose(point)  # Hydra's composition is not safe on threads, and this caches it
-    # The first point loads the data, the splits and the libraries that all the threads share.
-    results = [validate(points[0]), *thread_map(validate, points[1:], "searching")]
-    distinct: dict[tuple[str, str], Candidate] = {}
-    for key, candidate in filter(None, results):
-        distinct.setdefault(key, candidate)
-    if not distinct:
-        raise InputError(skipped.failures[points[0]])
-    return list(distinct.values()), skipped
 
 
 def _print_ranking(ranking: Sequence[Candidate], run: Run) -> None:

@@ -48,6 +48,7 @@ class Composer(ConfigLoaderImpl):
 
     def __init__(self, config_dir: str | None = None) -> None:
         self.config_dir = config_dir
+        self._token = secrets.token_hex()
         self.user_folders = [f for f in [Path("conf").resolve()] if f.is_dir() and f != CONF]
         self.import_folders = [Path.cwd()]
         if config_dir is not None:
@@ -64,6 +65,13 @@ class Composer(ConfigLoaderImpl):
             path.append("user", f"file://{folder}")
         path.append("schema", "structured://")
         super().__init__(path)
+
+    def __eq__(self, other: object) -> bool:
+        """A pickled copy is the same composer. A new one is not: the files may have changed."""
+        return isinstance(other, Composer) and self._token == other._token
+
+    def __hash__(self) -> int:
+        return hash(self._token)
 
     def prepare(self) -> None:
         """Set up this process, which may be a launcher's worker, for Hydra and for plug-ins."""
@@ -133,7 +141,8 @@ class Composer(ConfigLoaderImpl):
 
     def _sort(self, overrides: tuple[str, ...]) -> tuple[tuple[str, ...], Config]:
         """Tell the overrides that need Hydra's composition from those that only set a value."""
-        structure, values = [], {}
+        structure = []
+        values: Config = {}
         for line in overrides:
             if (assignment := _assignment(self, line)) is None:
                 structure.append(line)
@@ -164,10 +173,15 @@ def _register() -> None:
 
 
 # The caches live outside the composer, since launchers pickle it for every job.
-@cache
+@lru_cache(maxsize=1)
+def _parser(composer: Composer) -> OverridesParser:
+    return OverridesParser.create(composer)
+
+
+@lru_cache(maxsize=2**16)
 def _parse(composer: Composer, line: str) -> Override:
     try:
-        return OverridesParser.create(composer).parse_overrides([line])[0]
+        return _parser(composer).parse_overrides([line])[0]
     except HydraException:
         raise InputError(
             f"Cannot read the override {line!r}. Write key=value. A value with accents or "
@@ -175,21 +189,23 @@ def _parse(composer: Composer, line: str) -> Override:
         ) from None
 
 
-@cache
+@lru_cache(maxsize=2**16)
 def _options(composer: Composer, group: str) -> list[str]:
-    return composer.get_group_options(group)
+    return composer.get_group_options(group) if composer.repository.group_exists(group) else []
 
 
-@cache
+@lru_cache(maxsize=2**16)
 def _assignment(composer: Composer, line: str) -> tuple[str, Any] | None:
     override = composer.parse(line)
     key, value = override.key_or_group, override.value()
     if override.is_delete():
         return None
+    if key in NAME_GROUPS:
+        return key, check_choice(key, value, NAME_GROUPS[key])
     if composer.options(key):
         if value is not None or key != "experiment":
             composer.check_option(key, value)
-        return (key, value) if key in NAME_GROUPS else None
+        return None
     plain = override.type == OverrideType.CHANGE and not override.is_hydra_override()
     return (key, value) if plain and key.count(".") < 2 and not isinstance(value, dict) else None
 
@@ -203,7 +219,7 @@ def _compose(composer: Composer, overrides: tuple[str, ...]) -> DictConfig:
         raise InputError(message.split("\nConfig search path")[0].strip()) from None
 
 
-@cache
+@lru_cache(maxsize=2**14)
 def _plain(composer: Composer, overrides: tuple[str, ...]) -> Composed:
     config = _compose(composer, overrides)
     own = OmegaConf.masked_copy(config, [str(key) for key in config if key != "hydra"])

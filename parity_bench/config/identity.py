@@ -25,7 +25,7 @@ from parity_bench.tracker.provenance import NUMERICAL, versions
 def identify(job: Job) -> Identity:
     typed = [line for line in job.overrides if is_about_science(line)]
     effective = [line for line in typed if _has_effect(line, job)]
-    folder = ["--config-dir", job.config_dir] if job.config_dir else []
+    folder = ["--config-dir", job.composer.config_dir] if job.composer.config_dir else []
     config, data = config_id(job), data_id(job)
     code = [_code_id(module) for module in sorted({"parity_bench", *_modules(job.config)})]
     return Identity(

@@ -22,19 +22,9 @@ if TYPE_CHECKING:
 
 GROUPS = ("task", "encoding", "transform", "feature", "symbolic", "reducer", "model", "protocol")
 _PROTOCOL_KEYS = ("seed", "n_splits", "test_size", "ranges")
+_SHARED = ("data", "wavelet", "boundary", "level", "bands", "clusterer", "seed")
 _SECTIONS = {
-    "": (
-        *GROUPS,
-        "data",
-        "wavelet",
-        "boundary",
-        "level",
-        "bands",
-        "clusterer",
-        "seed",
-        "tracking",
-        "resume",
-    ),
+    "": (*GROUPS, *_SHARED, "tracking", "resume"),
     "data": ("min", "max"),
     "clusterer": ("method", "n_init"),
     "tracking": ("uri", "experiment"),
@@ -46,7 +36,7 @@ class Job:
 
     def __init__(self, composer: Composer, overrides: Sequence[str]) -> None:
         composed = composer.compose(overrides)
-        self.config_dir = composer.config_dir
+        self.composer = composer
         self.config = composed.config
         self.choices = composed.choices
         self.overrides = tuple(overrides)
@@ -83,13 +73,13 @@ class Job:
     @cached_property
     def span(self) -> Range | None:
         """None for a label file, which brings its own integers."""
-        if getattr(self._bound("task"), "func", None) is label_file.read_labels:
+        if _is(self._bound("task"), label_file.read_labels):
             return None
         return data_span(self.config["data"]["min"], self.config["data"]["max"])
 
     @property
     def data(self) -> Dataset:
-        return _load(self._bound("task"), self.span)
+        return _load(self.composer, self._bound("task"), self.span)
 
     @cached_property
     def protocol_settings(self) -> Config:
@@ -173,6 +163,10 @@ class Job:
         }
 
 
+def _is(bound: Callable[..., Any], function: Callable[..., Any]) -> bool:
+    return getattr(bound, "func", bound) is function
+
+
 def _text(value: object) -> str:
     """A value as it is typed in an override."""
     if isinstance(value, list):
@@ -180,10 +174,10 @@ def _text(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value)
 
 
-# The jobs of a sweep share their data and splits.
+# The jobs of a command share their data and splits. The next command reads a label file anew.
 @lru_cache(maxsize=8)
-def _load(task: Callable[..., Any], span: Range | None) -> Dataset:
-    if span is None or getattr(task, "func", None) is rules.shuffled:
+def _load(composer: Composer, task: Callable[..., Any], span: Range | None) -> Dataset:
+    if span is None or _is(task, rules.shuffled):
         data: Dataset = task() if span is None else task(span)
         return data
     return Dataset.from_rule(task, span)

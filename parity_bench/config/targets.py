@@ -1,16 +1,17 @@
 """From a YAML node to the function or object that its `_target_` names."""
 
-import json
 from collections.abc import Callable
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 from hydra.errors import InstantiationException
-from hydra.utils import instantiate
+from hydra.utils import get_object, instantiate
 
 from parity_bench.config.compose import Config
 from parity_bench.errors import InputError, describe, unknown
 from parity_bench.signatures import parameters
+
+_BOUND: dict[str, Callable[..., Any]] = {}
 
 
 def options(node: Config) -> Config:
@@ -20,17 +21,24 @@ def options(node: Config) -> Config:
 
 def bind(group: str, node: Config, without: tuple[str, ...] = ()) -> Callable[..., Any]:
     """The node's target with its settings filled in. Equal nodes give the same object."""
-    return _bind(group, json.dumps({key: v for key, v in node.items() if key not in without}))
+    kept = {key: value for key, value in node.items() if key not in without}
+    if (key := repr(kept)) not in _BOUND:
+        bound = _bind(group, kept)
+        bare = type(bound) is partial and not bound.keywords
+        _BOUND[key] = bound.func if bare else bound
+    return _BOUND[key]
 
 
-@cache
-def _bind(group: str, text: str) -> Callable[..., Any]:
-    node = json.loads(text)
+def _bind(group: str, node: Config) -> partial[Any]:
     if "_target_" not in node:
         raise InputError(f"The YAML file of this {group} needs a _target_.")
     try:
-        bound: partial[Any] = instantiate(node, _partial_=True, _convert_="all")
-    except InstantiationException as error:
+        if node["_target_"].startswith("parity_bench."):
+            # Hydra vets every call of what it instantiates, which costs more than our functions do.
+            bound = partial(get_object(node["_target_"]), **options(node))
+        else:
+            bound = instantiate(node, _partial_=True, _convert_="all")
+    except (InstantiationException, ImportError) as error:
         cause: BaseException = error
         while cause.__cause__:
             cause = cause.__cause__

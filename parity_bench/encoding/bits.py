@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parity_bench import limits
-from parity_bench.arrays import Floats, Integers
+from parity_bench.arrays import Floats, Integers, Labels
 from parity_bench.errors import InputError, check_int
 
+_ALL = slice(None)
 _ONE = np.uint64(1)
 _POWERS = _ONE << np.arange(limits.WIDTH, dtype=np.uint64)
 # Some rows of the input, the length of their signals, and their codes.
@@ -22,10 +23,10 @@ def bit_length(integers: Integers) -> Integers:
     return np.searchsorted(_POWERS[1:], integers, side="right").astype(np.uint64) + _ONE
 
 
-def unpack(codes: Integers, length: int) -> Floats:
-    """The lowest `length` bits of each code as a row of zeros and ones, highest first."""
+def unpack(codes: Integers, length: int, samples: Labels | slice = _ALL) -> Floats:
+    """The signals of the given length as rows of zeros and ones, or some `samples` of them."""
     bits = np.unpackbits(codes.astype(">u8").view(np.uint8)).reshape(-1, limits.WIDTH)
-    return bits[:, limits.WIDTH - length :].astype(np.float64)
+    return bits[:, limits.WIDTH - length :][:, samples].astype(np.float64)
 
 
 @dataclass(frozen=True)
@@ -91,21 +92,21 @@ class LeftPad(Encoding):
             other = np.uint64(self.width - 1 - self.lsb_position)
             differ = (integers ^ (integers >> other)) & _ONE
             integers = integers ^ (differ | (differ << other))
-        yield slice(None), self.width, integers
+        yield _ALL, self.width, integers
 
 
 class RightPad(Encoding):
     """The digits, then zeros: the lowest bit's place depends on the integer's size."""
 
     def _batches(self, integers: Integers) -> Iterator[Batch]:
-        yield slice(None), self.width, integers << (np.uint64(self.width) - bit_length(integers))
+        yield _ALL, self.width, integers << (np.uint64(self.width) - bit_length(integers))
 
 
 class Gray(Encoding):
     """The reflected binary code, padded on the left."""
 
     def _batches(self, integers: Integers) -> Iterator[Batch]:
-        yield slice(None), self.width, integers ^ (integers >> _ONE)
+        yield _ALL, self.width, integers ^ (integers >> _ONE)
 
 
 class Pow2(Encoding):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from parity_bench.errors import InputError, check_choice, check_int
 from parity_bench.features.statistics import Statistic, mav
 from parity_bench.features.symbolic import Symbolic
 from parity_bench.signatures import wanted
-from parity_bench.transform.apply import Bank, Transform
+from parity_bench.transform.bank import Bank, Transform
 from parity_bench.transform.wavelets import BOUNDARIES, WAVELETS, deepest_level, dwt
 
 # Features are rounded so that the order of a sum cannot move a cluster.
@@ -60,7 +60,7 @@ class Extractor:
     @cached_property
     def bank(self) -> Bank:
         """The transform for the longest signals. It names the bands."""
-        return Bank(partial(self.decomposition, **self.settings), self.encoding.length)
+        return Bank(self.decomposition, self.encoding.length, self.settings)
 
     @cached_property
     def band_names(self) -> list[str]:
@@ -114,17 +114,22 @@ class Extractor:
         """Bands are matched by their place; those that a short signal lacks stay zero."""
         bank = self._clamped_bank(length) if self.encoding.ragged else self.bank
         places = zip(self.bank.responses, bank.responses, strict=False)
-        if names := [own for name, own in places if name in self.band_names]:
-            for rows, bands in bank.blocks(codes, names):
-                values = (column for band in bands for column in self._summarise(band).values())
-                for feature, column in zip(features, values, strict=False):
-                    feature[rows] = column
+        names = [own for name, own in places if name in self.band_names]
+        if self.statistic is mav and bank.is_linear:  # the same bits as below, in half the time
+            for rows, sums in bank.absolute_sums(codes, names):
+                for feature, name, total in zip(features, names, sums, strict=False):
+                    np.divide(total, bank.responses[name].shape[1], out=feature[rows])
+            return features
+        for rows, bands in bank.coefficients(codes, names):
+            values = (column for band in bands for column in self._summarise(band).values())
+            for feature, column in zip(features, values, strict=False):
+                feature[rows] = column
         return features
 
     def _clamped_bank(self, length: int) -> Bank:
         deepest = deepest_level(length, self.settings.get("wavelet", "haar"))
         clamped = wanted(self.decomposition, {"level": min(self.level, deepest)})
-        return Bank(partial(self.decomposition, **self.settings | clamped), length)
+        return Bank(self.decomposition, length, self.settings | clamped)
 
     def _summarise(self, band: Floats) -> dict[str, Floats]:
         summary = self.statistic(band)

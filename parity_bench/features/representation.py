@@ -14,7 +14,7 @@ from parity_bench.errors import InputError
 from parity_bench.features.extractor import Extractor
 from parity_bench.features.statistics import Statistic, mav
 from parity_bench.features.symbolic import Symbolic
-from parity_bench.transform.apply import Transform
+from parity_bench.transform.bank import Transform
 from parity_bench.transform.wavelets import dwt
 
 _LEFT_PAD = LeftPad()

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from math import inf
+from math import inf, isclose
 
 import numpy as np
 
@@ -73,7 +73,7 @@ def gmm(values: Floats, n_init: int, random_state: int | None) -> Split:
     wide, narrow = np.transpose(
         [-precision / 2, precision * mean, height - precision * mean**2 / 2]
     )
-    if np.isclose(*precision, rtol=1e-9, atol=0):  # equal widths cross once
+    if isclose(precision[0], precision[1]):  # equal widths cross once
         _, slope, offset = narrow - wide
         return Split(tuple(np.sort(mean).tolist()), float(-offset / slope))
     crossings = np.roots(narrow - wide)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from sklearn import config_context
 from sklearn.base import clone
 from sklearn.preprocessing import StandardScaler
 
@@ -26,10 +25,9 @@ class Model:
     inputs: Sequence[str]
 
     def scores(self, features: Floats) -> Floats:
-        with config_context(assume_finite=True):  # the extractor has checked
-            for step in self.steps:
-                features = step.transform(features)
-            return self.classifier.score_samples(features)
+        for step in self.steps:
+            features = step.transform(features)
+        return self.classifier.scores(features)
 
     @property
     def threshold(self) -> float:
@@ -62,11 +60,11 @@ class Learner:
         steps = [] if self.reducer is None else [clone(self.reducer)]
         if steps or not isinstance(classifier, VoteClassifier):
             steps.insert(0, StandardScaler())
-        with config_context(assume_finite=True):
-            for step in steps:
-                features = step.fit_transform(features, labels)
-                names = list(step.get_feature_names_out(names))
-            return Model(steps, classifier.fit(features, labels), names)
+        for step in steps:
+            features = step.fit_transform(features, labels)
+            names = list(step.get_feature_names_out(names))
+        classifier.learn(features, labels)
+        return Model(steps, classifier, names)
 
 
 def band_weights(weights: object, columns: Sequence[Column]) -> dict[str, float] | None:

@@ -1,6 +1,6 @@
 """What every model here shares: a score per row, and a threshold."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -16,10 +16,28 @@ class ScoredClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     threshold_: float
 
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        features, labels = validate_data(self, X, y, dtype=np.float64)
+        if type_of_target(labels, "y", raise_unknown=True) != "binary":
+            raise ValueError("Only binary classification is supported.")
+        self.classes_ = np.unique(labels)
+        if len(self.classes_) < 2:
+            raise ValueError("The training rows hold one class, and two are needed.")
+        self.learn(features, labels == self.classes_[1])
+        return self
+
+    def learn(self, features: Floats, positive: Labels) -> None:
+        """`fit` without its checks, which take longer than the work on a few thousand rows."""
+        raise NotImplementedError
+
+    def scores(self, features: Floats) -> Floats:
+        """`score_samples` without its checks."""
+        raise NotImplementedError
+
     def score_samples(self, X: ArrayLike) -> Floats:
         """Each row's score. Higher means more likely positive."""
         check_is_fitted(self, "threshold_")
-        return self._scores(validate_data(self, X, reset=False, dtype=np.float64))
+        return self.scores(validate_data(self, X, reset=False, dtype=np.float64))
 
     def decision_function(self, X: ArrayLike) -> Floats:
         """How far each row's score lies above the threshold."""
@@ -28,19 +46,6 @@ class ScoredClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         positive = self.decision_function(X) > 0
         return np.asarray(self.classes_[positive.astype(np.intp)])
-
-    def _scores(self, X: Floats) -> Floats:
-        raise NotImplementedError
-
-    def _training_rows(self, X: ArrayLike, y: ArrayLike) -> tuple[Floats, Labels]:
-        """Check the training rows, and set `classes_`."""
-        features, labels = validate_data(self, X, y, dtype=np.float64)
-        if labels.dtype != bool and type_of_target(labels, "y", raise_unknown=True) != "binary":
-            raise ValueError("Only binary classification is supported. Unknown label type.")
-        self.classes_ = np.unique(labels)
-        if len(self.classes_) < 2:
-            raise ValueError("The training rows hold one class, and two are needed.")
-        return features, labels == self.classes_[1]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

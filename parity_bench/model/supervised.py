@@ -1,14 +1,13 @@
 """Any scikit-learn classifier as a model here."""
 
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 from sklearn.base import clone
 from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.validation import has_fit_parameter
 
-from parity_bench.arrays import Floats
+from parity_bench.arrays import Floats, Labels
 from parity_bench.model.scored import ScoredClassifier
 
 
@@ -28,8 +27,7 @@ class Balanced(ScoredClassifier):
     def __init__(self, estimator: Any) -> None:
         self.estimator = estimator
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        features, positive = self._training_rows(X, y)
+    def learn(self, features: Floats, positive: Labels) -> None:
         estimator, labels, threshold = clone(self.estimator), positive.astype(int), 0.5
         if weights := nested_parameters(estimator, "class_weight"):
             estimator.set_params(**{key: value or "balanced" for key, value in weights.items()})
@@ -41,19 +39,18 @@ class Balanced(ScoredClassifier):
             threshold = float(positive.mean())
         self.estimator_ = estimator
         self.threshold_ = 0.0 if self._scored_by_margin else threshold
-        return self
 
     @property
     def _scored_by_margin(self) -> bool:
         fitted = self.estimator_
         return hasattr(fitted, "decision_function") and not hasattr(fitted, "predict_proba")
 
-    def _scores(self, X: Floats) -> Floats:
+    def scores(self, features: Floats) -> Floats:
         if self._scored_by_margin:
-            return np.asarray(self.estimator_.decision_function(X))
+            return np.asarray(self.estimator_.decision_function(features))
         if hasattr(self.estimator_, "predict_proba"):
-            return np.asarray(self.estimator_.predict_proba(X)[:, 1])
-        return np.asarray(self.estimator_.predict(X), dtype=float)
+            return np.asarray(self.estimator_.predict_proba(features)[:, 1])
+        return np.asarray(self.estimator_.predict(features), dtype=float)
 
 
 def rbf_svm(C: float = 1.0, gamma: float | None = None, n_components: int = 100) -> Any:

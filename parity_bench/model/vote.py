@@ -1,10 +1,8 @@
 """The studies' classifier: cluster each feature, calibrate the clusters, average their votes."""
 
 from collections.abc import Sequence
-from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from parity_bench.arrays import Floats, Labels
 from parity_bench.errors import InputError, check_choice, check_fraction, check_int
@@ -65,9 +63,8 @@ class VoteClassifier(ScoredClassifier):
         if self.threshold is not None:
             check_fraction("model.threshold", self.threshold)
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+    def learn(self, features: Floats, positive: Labels) -> None:
         self.check_settings()
-        features, positive = self._training_rows(X, y)
         weights = _normalised(self.weights, features.shape[1])
         self.votes_ = [
             _calibrate(self._cluster(values), values, positive, weight)
@@ -75,7 +72,6 @@ class VoteClassifier(ScoredClassifier):
         ]
         threshold = positive.mean() if self.threshold is None else self.threshold
         self.threshold_ = float(np.round(threshold, _SCORE_DECIMALS))
-        return self
 
     def _cluster(self, values: Floats) -> Split:
         low, high = values.min(), values.max()
@@ -86,9 +82,9 @@ class VoteClassifier(ScoredClassifier):
         settings = {"n_init": self.n_init, "random_state": self.random_state}
         return cluster(values, **wanted(cluster, settings))
 
-    def _scores(self, X: Floats) -> Floats:
-        scores = np.full(len(X), sum(vote.weight * vote.shares[0] for vote in self.votes_))
-        for values, vote in zip(X.T, self.votes_, strict=True):
+    def scores(self, features: Floats) -> Floats:
+        scores = np.full(len(features), sum(vote.weight * vote.shares[0] for vote in self.votes_))
+        for values, vote in zip(features.T, self.votes_, strict=True):
             first, second = vote.shares
             scores += vote.split.in_second(values) * (vote.weight * (second - first))
         return scores.round(_SCORE_DECIMALS, out=scores)

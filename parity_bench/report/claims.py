@@ -1,6 +1,6 @@
 """Set each published figure beside the recomputed one."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatch
 from importlib.resources import files
@@ -10,7 +10,11 @@ import yaml
 
 from parity_bench.result.run import Run
 
-_SUMMARIES = {"mean": fmean, "std": stdev, "spread": lambda values: max(values) - min(values)}
+_SUMMARIES: dict[str, Callable[[list[float]], float]] = {
+    "mean": fmean,
+    "std": stdev,
+    "spread": lambda values: max(values) - min(values),
+}
 
 
 @dataclass(frozen=True)

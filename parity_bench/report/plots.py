@@ -16,6 +16,8 @@ from parity_bench.arrays import Floats, Labels
 from parity_bench.model.clusterers import Vote
 from parity_bench.result.evaluation import Confusion, Predictions, Result
 
+Style = dict[str, Any]
+
 # Okabe and Ito's colours, which colour-blind readers can tell apart. Markers differ too.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 _MARKERS = "os^Dv<>"
@@ -31,7 +33,7 @@ STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # a user's dollar sign is text
 }
 _WIDTH = 6.8
-_CHANCE: dict[str, Any] = {"color": "0.45", "linestyle": "--", "linewidth": 1, "label": "chance"}
+_DASHED: Style = {"color": "0.3", "linestyle": "--", "linewidth": 1}
 
 
 @dataclass(frozen=True)
@@ -82,7 +84,7 @@ def spreads(values: Mapping[str, Sequence[float]], what: str, measure: str) -> F
 def effects(settings: Mapping[str, Mapping[str, Sequence[float]]], measure: str) -> Figure:
     """For each setting, the runs that have each of its values."""
     heights = [len(values) + 1.5 for values in settings.values()]
-    layout: dict[str, Any] = {"height_ratios": heights, "sharex": True}
+    layout: Style = {"height_ratios": heights, "sharex": True}
     with _panels(0.8 + 0.22 * sum(heights), len(settings), 1, **layout) as (figure, panels):
         for axes, (key, values) in zip(panels, settings.items(), strict=True):
             _strips(axes, values)
@@ -97,9 +99,9 @@ def lines(
     with _panels(3.0 + 0.09 * len(series)) as (figure, (axes,)):
         for (name, points), colour, marker in zip(series.items(), cycle(_COLOURS), cycle(_MARKERS)):
             values, errors = _bars(list(points.values()))
-            style = {"color": colour, "marker": marker, "label": _short(name)}
+            style: Style = {"color": colour, "marker": marker, "label": _short(name)}
             axes.errorbar(list(points), values, errors, markersize=4, lw=1.2, capsize=2, **style)
-        axes.axhline(50, **_CHANCE)
+        axes.axhline(50, label="chance", **_DASHED)
         axes.set(xlabel=what, ylabel=f"{measure} (%)")
         axes.grid(axis="y", color="0.92")
         ticks = list(dict.fromkeys(x for points in series.values() for x in points))
@@ -136,7 +138,9 @@ def heat_map(
             middle, digits = (np.nanmin(values) + np.nanmax(values)) / 2, 2 * (len(columns) < 11)
             for (row, column), value in np.ndenumerate(values):
                 if not np.isnan(value):
-                    _cell(axes, f"{100 * value:.{digits}f}", row, column, dark=value <= middle)
+                    _cell(
+                        axes, f"{100 * value:.{digits}f}", row, column, dark=bool(value <= middle)
+                    )
     return figure
 
 
@@ -161,9 +165,9 @@ def scores(predictions: Predictions, threshold: float, classes: Sequence[str], n
     with _panels(3.4) as (figure, (axes,)):
         for label, name in enumerate(classes):
             rows = predictions.label == label
-            style: dict[str, Any] = {"color": _COLOURS[label], "marker": "o+"[label], "label": name}
+            style: Style = {"color": _COLOURS[label], "marker": "o+"[label], "label": name}
             axes.scatter(predictions.integer[rows], predictions.score[rows], 10, lw=0.7, **style)
-        axes.axhline(threshold, **_CHANCE | {"label": f"threshold {threshold:g}"})
+        axes.axhline(threshold, label=f"threshold {threshold:g}", **_DASHED)
         axes.set(xlabel="Integer", ylabel="Score", title=note)
         figure.legend(loc="outside upper center", ncols=3)
     return figure
@@ -178,11 +182,15 @@ def histograms(features: Mapping[str, Floats], labels: Labels, votes: Mapping[st
             edges = np.histogram_bin_edges(values, 40)
             for label, kind in enumerate(("negative", "positive")):
                 counts, _ = np.histogram(values[labels == label], edges)
-                style = {"color": _COLOURS[label], "fill": not label, "alpha": 1 if label else 0.45}
+                style: Style = {
+                    "color": _COLOURS[label],
+                    "fill": not label,
+                    "alpha": 1 if label else 0.45,
+                }
                 axes.stairs(100 * counts / counts.sum(), edges, label=kind, lw=1.2, **style)
             for end in (votes[name].split.low, votes[name].split.high) if name in votes else ():
                 if edges[0] <= end <= edges[-1]:
-                    axes.axvline(end, **_CHANCE | {"label": "cluster boundary", "color": "black"})
+                    axes.axvline(end, label="cluster boundary", **_DASHED)
             axes.set(xlabel=_short(name), ylabel="% of class")
         figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=4)
     return figure
@@ -208,7 +216,7 @@ def _bars(estimates: Sequence[Estimate]) -> tuple[Floats, Floats]:
 def _strips(axes: Axes, values: Mapping[str, Sequence[float]]) -> None:
     rows = [100 * np.array(row) for row in values.values()]
     line = {"color": "0.3"}
-    style: dict[str, Any] = {"showfliers": False, "showcaps": False, "medianprops": line}
+    style: Style = {"showfliers": False, "showcaps": False, "medianprops": line}
     axes.boxplot(rows, positions=range(len(rows)), orientation="horizontal", widths=0.7, **style)
     # Spread vertically in their own order, so that equal values do not hide each other.
     heights = [
@@ -218,7 +226,7 @@ def _strips(axes: Axes, values: Mapping[str, Sequence[float]]) -> None:
 
 
 def _rows(axes: Axes, names: Sequence[str], what: str, measure: str) -> None:
-    chance = axes.axvline(50, **_CHANCE)
+    chance = axes.axvline(50, label="chance", **_DASHED)
     axes.set_yticks(range(len(names)), [_short(name) for name in names])
     axes.set(ylim=(len(names) - 0.4, -0.6), ylabel=what, xlabel=measure and f"{measure} (%)")
     axes.margins(x=0.12)

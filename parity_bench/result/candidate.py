@@ -14,6 +14,7 @@ class Candidate:
 
     overrides: tuple[str, ...]
     params: Mapping[str, str]
+    config_id: str
     data_id: str
     validation: Confusion
     roc_auc: float

@@ -176,7 +176,7 @@ class Result:
     @cached_property
     def metrics(self) -> dict[str, float]:
         """Every single figure, as a fraction, under the name that it is stored with."""
-        metrics = {}
+        metrics: dict[str, float] = {}
         for name, evaluation in self.singles.items():
             counts = evaluation.confusion
             values = {

@@ -69,10 +69,12 @@ class BackgroundWriter:
         """Store what is queued, and end any run that is still open."""
         self._on_error = lambda: None
         self._sender.shutdown()
-        self._pipe.close()
+        with suppress(OSError):
+            self._pipe.send(None)  # closing would not do: a forked process may hold this end too
         if not self._calls:
             self._process.kill()  # it is only importing
         self._process.join()
+        self._pipe.close()
 
     def _submit(self, method: str, *arguments: object) -> Future[Any]:
         if len(self._calls) >= _BACKLOG:
@@ -102,8 +104,7 @@ def _serve(pipe: Connection) -> None:
 
     writer, status = None, "KILLED"
     with suppress(EOFError, OSError):
-        while True:
-            method, arguments = pipe.recv()
+        for method, arguments in iter(pipe.recv, None):
             try:
                 if method == "open":
                     writer, reply = Writer(*arguments), None
@@ -117,3 +118,4 @@ def _serve(pipe: Connection) -> None:
     if writer:
         with suppress(StoreError):
             writer.end_unfinished(status)
+    gc.freeze()  # the last collection would keep the parent waiting

@@ -119,6 +119,6 @@ def _connect_server(location: Location) -> MlflowClient:
         os.environ["MLFLOW_TRACKING_USERNAME"] = unquote(parts.username or "")
         os.environ["MLFLOW_TRACKING_PASSWORD"] = unquote(parts.password)
     uri = parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()
-    credentials = get_default_host_creds(uri)  # type: ignore[no-untyped-call]
+    credentials = get_default_host_creds(uri)
     http_request(credentials, "/health", "GET", max_retries=0, timeout=_PROBE_SECONDS)
     return MlflowClient(uri)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from parity_bench.arrays import Floats
-from parity_bench.transform.apply import Bands, linear
+from parity_bench.transform.bank import Bands, linear
 
 
 @linear

@@ -4,7 +4,7 @@ import numpy as np
 
 from parity_bench.arrays import Floats
 from parity_bench.errors import InputError
-from parity_bench.transform.apply import Bands, linear
+from parity_bench.transform.bank import Bands, linear
 
 
 def fourier(signals: Floats) -> Bands:

@@ -5,7 +5,7 @@ import pywt
 from parity_bench import limits
 from parity_bench.arrays import Floats
 from parity_bench.errors import check_int
-from parity_bench.transform.apply import Bands, linear
+from parity_bench.transform.bank import Bands, linear
 
 WAVELETS: tuple[str, ...] = tuple(pywt.wavelist(kind="discrete"))
 BOUNDARIES: tuple[str, ...] = tuple(pywt.Modes.modes)
