@@ -6,14 +6,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import yaml
 from hydra.core.hydra_config import HydraConfig
-from omegaconf import DictConfig
+from omegaconf import DictConfig, ListConfig
 
 from parity_bench.cli.signals import raise_on_signals
-from parity_bench.config.compose import Composer
+from parity_bench.config.compose import Composer, typed
 from parity_bench.config.identity import identify
 from parity_bench.config.job import Job
 from parity_bench.errors import InputError, StoreError, describe
@@ -47,7 +47,7 @@ class TrackedTask:
         hydra = HydraConfig.get()
         folder = Path(hydra.runtime.output_dir)
         try:
-            run = self._track(Job(self.composer, tuple(hydra.overrides.task)))
+            run = self._track(Job(self.composer, typed(cast("ListConfig", hydra.overrides.task))))
         except Exception as error:
             # A store's error keeps its original, and perhaps a password, as its context.
             logging.getLogger(__name__).error(error, exc_info=not isinstance(error, StoreError))

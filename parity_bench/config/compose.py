@@ -20,7 +20,7 @@ from hydra.core.plugins import Plugins
 from hydra.core.utils import setup_globals
 from hydra.errors import HydraException
 from hydra.types import RunMode
-from omegaconf import DictConfig, OmegaConf, open_dict
+from omegaconf import DictConfig, ListConfig, OmegaConf, open_dict
 from omegaconf.errors import OmegaConfBaseException
 
 from parity_bench.errors import InputError, check_choice, unknown
@@ -126,7 +126,9 @@ class Composer(ConfigLoaderImpl):
     ) -> DictConfig:
         """One job's full Hydra config. Every launcher calls this."""
         self.prepare()
-        structure, values = self._sort((*master_config.hydra.overrides.hydra, *sweep_overrides))
+        structure, values = self._sort(
+            (*typed(master_config.hydra.overrides.hydra), *sweep_overrides)
+        )
         config = copy.deepcopy(_compose(self, structure))
         for key, value in values.items():
             OmegaConf.update(config, key, value)
@@ -157,6 +159,11 @@ class Composer(ConfigLoaderImpl):
                 CONF / group / mine.name
             ).exists():
                 raise InputError(f"{mine} has the name of a built-in option. Rename it.")
+
+
+def typed(overrides: ListConfig) -> tuple[str, ...]:
+    """Overrides as they were typed. Reading the list would resolve `${oc.env:...}` in them."""
+    return tuple(cast("list[str]", OmegaConf.to_container(overrides)))
 
 
 @cache

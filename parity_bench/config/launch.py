@@ -5,7 +5,9 @@ nothing of jobs that can be skipped. So this takes its sweeper's place, and keep
 """
 
 import copy
+import sys
 from collections.abc import Callable, Sequence
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TypeVar
 
@@ -50,6 +52,7 @@ class Launch:
         OmegaConf.save(config, self.folder / "multirun.yaml")
         callbacks.on_multirun_start(config, config_name="config")
         launcher = Plugins.instance().instantiate_launcher(context, task, config)
-        jobs = launcher.launch([list(point) for point in points], initial_job_idx=0)
+        with redirect_stdout(sys.stderr):  # submitit's warnings would mix with the table
+            jobs = launcher.launch([list(point) for point in points], initial_job_idx=0)
         callbacks.on_multirun_end(config, config_name="config")
         return [job.return_value for job in jobs]

@@ -18,8 +18,8 @@ class ScoredClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         features, labels = validate_data(self, X, y, dtype=np.float64)
-        if type_of_target(labels, "y", raise_unknown=True) != "binary":
-            raise ValueError("Only binary classification is supported.")
+        if (kind := type_of_target(labels, "y", raise_unknown=True)) != "binary":
+            raise ValueError(f"Only binary classification is supported, but y is {kind}.")
         self.classes_ = np.unique(labels)
         if len(self.classes_) < 2:
             raise ValueError("The training rows hold one class, and two are needed.")

@@ -4,8 +4,8 @@ import re
 
 from parity_bench.report.table import Cell, one_line
 
-# An underscore inside a word is no markup. A colon or a dot can make GitHub see a link.
-_MARKDOWN = re.compile(r"[\\`*\[\]<>|&~$#@]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.")
+# Brackets and underscores are markup only in some places. A colon or a dot can make a link.
+_MARKDOWN = re.compile(r"[\\`*<>|&~$#@]|\](?=[(\[:])|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.")
 _LATEX = {character: "\\" + character for character in "#$%&_{}"} | {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",

@@ -75,5 +75,9 @@ def _shift(group: Group) -> list[str]:
             any(name in rival and score(rival[name].confusion) > own for rival in rivals)
             for name, own in ranges.items()
         )
-        sentence += f" Another run beats it on {beaten or 'none'} of the {len(ranges)} ranges."
+        sentence += (
+            f" Another run beats it on {beaten} of the {len(ranges)} ranges."
+            if beaten
+            else " No other run beats it on any range."
+        )
     return [sentence]

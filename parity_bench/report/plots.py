@@ -20,13 +20,14 @@ Style = dict[str, Any]
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart. Markers differ too.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
-_MARKERS = "os^Dv<>"
+_MARKERS = "os^Dv<>"  # hollow, so that equal series both show
 MOST_SERIES = len(_COLOURS)
 STYLE: dict[Any, Any] = {
     "font.size": 9,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.titlesize": 9,
+    "figure.constrained_layout.hspace": 0.08,
     "legend.frameon": False,
     "pdf.fonttype": 42,  # journals refuse Type 3 fonts
     "savefig.dpi": 180,
@@ -99,8 +100,8 @@ def lines(
     with _panels(3.0 + 0.09 * len(series)) as (figure, (axes,)):
         for (name, points), colour, marker in zip(series.items(), cycle(_COLOURS), cycle(_MARKERS)):
             values, errors = _bars(list(points.values()))
-            style: Style = {"color": colour, "marker": marker, "label": _short(name)}
-            axes.errorbar(list(points), values, errors, markersize=4, lw=1.2, capsize=2, **style)
+            style: Style = {"color": colour, "marker": marker, "mfc": "none", "label": _short(name)}
+            axes.errorbar(list(points), values, errors, markersize=5, lw=1.2, capsize=2, **style)
         axes.axhline(50, label="chance", **_DASHED)
         axes.set(xlabel=what, ylabel=f"{measure} (%)")
         axes.grid(axis="y", color="0.92")
@@ -133,7 +134,7 @@ def heat_map(
         step = 1 + len(rows) // 120
         axes.set_yticks(range(0, len(rows), step), [_short(row) for row in rows[::step]])
         axes.set(ylabel=axis_names[0], xlabel=axis_names[1])
-        figure.colorbar(image, label=f"{measure} (%)")
+        figure.colorbar(image, label=textwrap.fill(f"{measure} (%)", 18 + 2 * len(rows)))
         if len(columns) <= 16 and values.size <= 250:
             middle, digits = (np.nanmin(values) + np.nanmax(values)) / 2, 2 * (len(columns) < 11)
             for (row, column), value in np.ndenumerate(values):

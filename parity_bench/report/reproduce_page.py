@@ -129,7 +129,8 @@ def _main_result(runs: Shown) -> Iterator[Block]:
     (run,) = runs["main"]
     test = run.result["test"].confusion
     yield _plot("confusion", "Odd is positive.", "main", plots.confusions({"Test rows": test}))
-    figure = plots.spreads({"defaults": _splits(run).values}, "Run", _TEST)
+    splits = dict(enumerate(plots.family(run.result, "split").values()))
+    figure = plots.lines({"db2": splits}, "Seed of the split", _TEST)
     yield _plot("splits", "Twenty stratified splits.", "main", figure)
     shift = {"test": Estimate.of(test)} | plots.family(run.result, "shift")
     points = {title(name): estimate for name, estimate in shift.items()}
@@ -149,8 +150,9 @@ def _ablations(runs: Shown) -> Iterator[Block]:
     for run in runs["representations"]:
         changed[run.identity.params["transform"].replace("dwt", "Haar A3")] = run
     estimates = {name: Estimate.of(run.result["val"].confusion) for name, run in changed.items()}
+    caption = "The second and third rows are experiment=masked_bit and experiment=padding."
     figure = plots.dots(estimates, "Representation", _VALIDATION)
-    yield _plot("representations", "Other representations.", "representations", figure)
+    yield _plot("representations", caption, "representations", figure)
 
     moved = _validation(runs["positions"], "encoding.lsb_position")
     series = {"lowest bit moved": {int(index): estimate for index, estimate in moved.items()}}

@@ -1,0 +1,60 @@
+import shlex
+
+import pandas as pd
+import pytest
+from support import cli, query
+
+from parity_bench import evaluate
+from parity_bench.report.claims import Claim, Verdict
+
+
+def test_both_studies_from_an_empty_folder(tmp_path, open_page):
+    cli(tmp_path, "reproduce")
+    out = tmp_path / "reports/reproduce"
+    table = pd.read_csv(out / "reproduce.csv").set_index("figure")
+    assert table.recomputed[table.status != "matches"].to_dict() == {
+        "Validation: triangular low-pass": 51.90,
+        "Inside one bit length, highest": 84.63,
+    }
+    assert len(table) == 27
+    masked = table.loc["Validation: lowest bit masked"]
+    rerun = evaluate(*shlex.split(masked.command)[1:])
+    assert f"{rerun.metrics['val_accuracy']:.2%}" == f"{masked.published}%"
+
+    page = open_page(out / "reproduce.html")
+    text = page.inner_text("body")
+    assert "antireflect (96.20%) and smooth (86.55%)" in text
+    for figure in ("67.05% ± 3.82", "62.96% to 71.37%", "66.47%", "64.07%"):
+        assert figure in text
+    for line in [*text.splitlines(), *(out / "reproduce.md").read_text("utf-8").splitlines()]:
+        assert "69.67" not in line or "own training rows" in line
+    assert page.locator("img").count() == len(list(out.glob("figures/*.pdf"))) == 13
+    used = "SELECT DISTINCT e.name FROM runs JOIN experiments e USING (experiment_id)"
+    assert query(tmp_path, used) == [("parity-bench-reproduce",)]
+
+
+def test_a_changed_pipeline_fails(tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(
+        "from parity_bench.model import clusterers\n"
+        "clusterers.CLUSTERERS['kmeans'] = lambda values, n_init, random_state: "
+        "clusterers.exact(values)\n"
+    )
+    done = cli(tmp_path, "reproduce", "--out", "out", status=1, env={"PYTHONPATH": str(tmp_path)})
+    assert "precise figures do not match" in done.stderr
+    assert "Validation: defaults" in done.stderr
+    assert "triangular" not in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("published", "under", "value", "matches"),
+    [
+        ("84.26", None, 84.258, True),
+        ("84.26", None, 84.27, False),
+        ("about 78", None, 77.6, True),
+        ("about 78", None, 78.6, False),
+        ("nearly flat", 2, 1.9, True),
+        ("nearly flat", 2, 2.1, False),
+    ],
+)
+def test_a_status_uses_the_studys_precision(published, under, value, matches):
+    assert Verdict(Claim("", "", "", published, "", "", under=under), value).matches == matches

@@ -1,0 +1,30 @@
+import socket
+import subprocess
+
+import pytest
+from playwright.sync_api import expect
+from support import CLI, answers, environment, free_port, started, stored_runs, wait_for
+
+
+@pytest.mark.xdist_group("swept")
+def test_the_ui_shows_the_runs_and_their_pictures_from_any_folder(swept, browser, tmp_path):
+    folder, port = swept[0], free_port()
+    command = [*CLI, "ui", "--port", str(port), "--tracking-uri", str(folder / "mlflow.db")]
+    silent = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    with started(command, tmp_path, env=environment(), **silent):
+        url = f"http://127.0.0.1:{port}"
+        wait_for(lambda: answers(f"{url}/health"))
+        page, run = browser.new_page(), stored_runs(folder)[0].info
+        page.goto(f"{url}/#/experiments/1/runs/{run.run_id}/artifacts")
+        expect(page.get_by_text(run.run_name).first).to_be_visible(timeout=60_000)
+        with page.expect_response(lambda response: "confusion.png" in response.url) as picture:
+            page.get_by_text("confusion.png").first.click()
+        assert picture.value.ok
+        page.close()
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_port_in_use(folder, refusal):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        message = refusal("ui", "--port", taken.getsockname()[1], cwd=folder)
+    assert "already in use. Choose another with --port" in message

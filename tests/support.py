@@ -1,0 +1,142 @@
+"""Real processes, stores and servers for the tests."""
+
+import os
+import re
+import shutil
+import socket
+import sqlite3
+import subprocess
+import sys
+import time
+import urllib.request
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+import psutil
+import pytest
+
+ROOT = Path(__file__).parents[1]
+CLI = [sys.executable, "-m", "parity_bench"]
+QUICK = ("protocol=holdout", "clusterer=exact", "data.max=999")
+# Minutes of work, for tests that interrupt it.
+ENDLESS = ("protocol=range_shift", "clusterer=exact", "protocol.ranges=[[10001,4294967295]]")
+SWEEP = ("-m", "wavelet=haar,db2", "boundary=zero,symmetric")
+
+
+def environment(**extra):
+    """MLflow's server calls Docker if it finds it, so PATH holds this environment alone."""
+    return os.environ | {"PATH": str(Path(sys.executable).parent)} | extra
+
+
+def cli(folder, *arguments, status=0, env=None, **options):
+    """Run a command to its end. No command may print a traceback."""
+    done = subprocess.run(
+        [*CLI, *map(str, arguments)],
+        cwd=folder,
+        env=os.environ | (env or {}),
+        capture_output=True,
+        text=True,
+        timeout=300,
+        **options,
+    )
+    assert done.returncode == status, done.stdout + done.stderr
+    assert "Traceback" not in done.stderr, done.stderr
+    return done
+
+
+@contextmanager
+def started(command, folder, **options):
+    """A process in a group of its own, ended with its children afterwards."""
+    piped = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
+    with subprocess.Popen(
+        command, cwd=folder, text=True, start_new_session=True, **piped
+    ) as process:
+        try:
+            yield process
+        finally:
+            kill_tree(process)
+
+
+def kill_tree(process):
+    with suppress(psutil.NoSuchProcess):
+        if process.poll() is None:
+            parent = psutil.Process(process.pid)
+            for member in [parent, *parent.children(recursive=True)]:
+                with suppress(psutil.NoSuchProcess):
+                    member.kill()
+
+
+def wait_for(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.03)
+    return found
+
+
+def query(folder, sql, *arguments):
+    path = Path(folder, "mlflow.db")
+    if not path.exists():
+        return []
+    with closing(sqlite3.connect(path, timeout=60)) as database, database:
+        return database.execute(sql, arguments).fetchall()
+
+
+def statuses(folder):
+    return [status for (status,) in query(folder, "SELECT status FROM runs ORDER BY start_time")]
+
+
+def client(folder):
+    from mlflow import MlflowClient
+
+    from parity_bench.tracker.location import Location
+
+    return MlflowClient(Location.sqlite(Path(folder, "mlflow.db")).uri)
+
+
+def stored_runs(folder, experiment="parity-bench"):
+    store = client(folder)
+    return store.search_runs([store.get_experiment_by_name(experiment).experiment_id])
+
+
+def table_of(output):
+    """A sweep's closing table, without the line that says where it was stored."""
+    return output.partition("\n\n")[0]
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def answers(url):
+    try:
+        with urllib.request.urlopen(url, timeout=2):
+            return True
+    except OSError:
+        return False
+
+
+@contextmanager
+def mlflow_server(folder, backend="sqlite:///server.db"):
+    """A tracking server on loopback that serves its artifacts."""
+    port = free_port()
+    command = [sys.executable, "-m", "mlflow", "server", "--backend-store-uri", backend]
+    command += ["--artifacts-destination", "artifacts", "--workers", "1", "--port", str(port)]
+    env = environment(MLFLOW_SERVER_ENABLE_JOB_EXECUTION="false")
+    silent = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    with started([*command, "--host", "127.0.0.1"], folder, env=env, **silent) as process:
+        wait_for(lambda: answers(f"http://127.0.0.1:{port}/health"))
+        yield f"http://127.0.0.1:{port}", process
+
+
+def program(name, *more_folders):
+    """A program's path. Without it the test is skipped, except in CI."""
+    path = os.pathsep.join([os.environ["PATH"], *map(str, more_folders)])
+    if found := shutil.which(name, path=path):
+        return found
+    return (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+
+
+def code_blocks(page, language):
+    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", Path(ROOT, page).read_text("utf-8"))

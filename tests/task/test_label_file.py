@@ -1,0 +1,108 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from parity_bench.errors import InputError
+from parity_bench.task.label_file import read_labels
+
+TOP = 2**64 - 1
+CLEAN = f"integer,label\n2,0\n3,1\n{TOP},1\n"
+
+
+@pytest.fixture(scope="module")
+def read(tmp_path_factory):
+    path = tmp_path_factory.mktemp("labels") / "labels.csv"
+
+    def read_text(content, positive=None):
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        data = read_labels(str(path), positive)
+        return list(zip(data.integers.tolist(), data.labels.tolist(), strict=True))
+
+    return read_text
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN,
+        CLEAN.replace(",", ";"),
+        CLEAN.replace(",", "\t"),
+        CLEAN.replace(",", " , "),
+        CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace("\n", "\n\n,\n"),
+        CLEAN.replace("2,0", '"2", "FALSE"').replace("3,1", "3.0,True"),
+        CLEAN.upper(),
+        "\ufeff" + CLEAN,
+        'My "labels", 2027; integer\n\n' + CLEAN,
+        CLEAN + "3,1\n",
+        f"label,integer\n1,{TOP}\n0,2\n1,3",
+        f'note;Integer;x;Label\n"a;\nb";2;1,5;0\ncafé;3;;1\n;{TOP};;1;;\n'.encode("cp1252"),
+    ],
+)
+def test_files_as_people_save_them_read_alike(read, content):
+    assert read(content) == [(2, False), (3, True), (TOP, True)]
+
+
+def test_any_two_labels_need_the_positive_one(read):
+    content = "integer,label\n1,Cat\n2,dog\n3,cat"
+    assert read(content, positive="CAT") == [(1, True), (2, False), (3, True)]
+    assert read(CLEAN, positive=0)[0] == (2, True)
+    for positive in (None, "bird"):
+        with pytest.raises(InputError, match=r"'cat' and 'dog'.*task\.positive"):
+            read(content, positive)
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ("7,", "no label"),
+        ("7", "no label"),
+        ("7,N/A", "no label"),
+        ("7.5,1", "whole number"),
+        ("-7,1", "whole number"),
+        ("7.000,1", "whole number"),
+        (",1", "whole number"),
+        (f"{TOP + 1},1", "whole number"),
+        ("1.23E+15,1", "spreadsheet"),
+        ("12345678901234568.0,1", "spreadsheet"),
+        ("7,maybe", "third class"),
+        ("3,0", "but line 3"),
+        ("1,001,1", "more cells"),
+        ('7,"1\n8,0', "quotes"),
+    ],
+)
+def test_bad_rows_are_refused_with_their_line(read, row, cause):
+    with pytest.raises(InputError, match=f"line 5 .*{cause}"):
+        read(CLEAN + row)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "no header"),
+        (CLEAN.encode("utf-16"), "UTF-8"),
+        ("integer,label,label\n1,0,1", "twice"),
+        ("integer,label\n1,1\n2,1", "needs two"),
+    ],
+)
+def test_bad_files_are_refused(read, content, cause):
+    with pytest.raises(InputError, match=cause):
+        read(content)
+
+
+@given(st.dictionaries(st.integers(2, TOP), st.booleans()), st.sampled_from(",;\t"), st.randoms())
+def test_any_table_gives_its_rows_in_order(read, table, separator, random):
+    rows = [*table.items(), (0, False), (1, True), (1, True)]
+    random.shuffle(rows)
+    lines = [f"{integer}{separator}{label}" for integer, label in [("integer", "label"), *rows]]
+    assert read("\n".join(lines)) == sorted(set(rows))
+
+
+@given(st.binary() | st.text('01,;\t\n\r" .eE-x\0').map(str.encode))
+def test_any_tail_keeps_the_rows_or_is_refused(read, tail):
+    try:
+        outcome = read(CLEAN.encode() + tail)
+    except InputError as error:
+        outcome = str(error)
+    assert "line " in outcome or {(2, False), (3, True), (TOP, True)} <= set(outcome)

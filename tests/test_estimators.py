@@ -1,0 +1,45 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from sklearn.linear_model import LogisticRegression
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from parity_bench import Representation, VoteClassifier
+from parity_bench.errors import InputError
+from parity_bench.model.supervised import Balanced
+
+
+@parametrize_with_checks(
+    [
+        Representation(),
+        VoteClassifier(n_init=1),
+        VoteClassifier("exact"),
+        VoteClassifier("gmm", n_init=1),
+        Balanced(LogisticRegression()),
+    ]
+)
+def test_scikit_learns_checks(estimator, check):
+    check(estimator)
+
+
+def test_a_pipeline_gives_the_published_figure_without_hydra_or_mlflow():
+    program = """
+import sys, numpy as np
+from sklearn.model_selection import cross_val_score, train_test_split
+from sklearn.pipeline import make_pipeline
+from parity_bench import Representation, VoteClassifier
+n = np.arange(10001)
+split = train_test_split(n, test_size=0.2, stratify=n % 2, random_state=42)
+pipeline = make_pipeline(Representation(), VoteClassifier())
+print(f"{cross_val_score(pipeline, n[:, None], n % 2, cv=[split])[0]:.2%}")
+print({"hydra", "omegaconf", "mlflow"} & set(sys.modules))
+"""
+    assert subprocess.check_output([sys.executable, "-c", program]).split() == [b"84.26%", b"set()"]
+
+
+@pytest.mark.parametrize("X", [[[1.5]], [[2.0**60]], [[1], [2**64 - 1]]])
+def test_numbers_that_floats_may_have_rounded_are_refused(X):
+    with pytest.raises(InputError, match="whole numbers"):
+        Representation().fit(np.array(X, dtype=float))
