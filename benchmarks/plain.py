@@ -14,7 +14,7 @@ from sklearn.model_selection import train_test_split
 from statsmodels.stats.proportion import proportion_confint
 
 RANGES = [(10_001, 20_000), (20_001, 50_000), (50_001, 100_000), (100_001, 1_000_000)]
-BLOCK = 2**14  # the fastest power of two for this script on the benchmark machine
+BLOCK = 2**17  # the fastest power of two for this script on the benchmark machine
 
 
 def features(integers, wavelet, boundary, level):

@@ -1,6 +1,5 @@
 """Show where one configuration's accuracy comes from."""
 
-import logging
 from argparse import Namespace
 from dataclasses import replace
 
@@ -12,7 +11,6 @@ from parity_bench.errors import InputError, as_input_error
 
 
 def main(options: Namespace) -> int:
-    logging.captureWarnings(True)
     composer = Composer(options.config_dir)
     # Whatever protocol a preset names, the rows are the holdout's training and validation rows.
     point, *others = expand(composer, [*options.overrides, "protocol=holdout"])

@@ -1,6 +1,7 @@
 """Read the command line, run a command, and turn its errors into short messages."""
 
 import gc
+import logging
 import os
 import sys
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
@@ -26,6 +27,7 @@ def main() -> NoReturn:
     # Imports create objects that stay. Collecting them less often starts and exits sooner.
     gc.set_threshold(200_000)
     raise_on_signals()
+    logging.captureWarnings(True)  # into the log of the job that causes them
     try:
         status = run(sys.argv[1:])
     except Interrupted as stop:

@@ -1,6 +1,5 @@
 """Choose on validation over a large grid, then test the winner alone."""
 
-import logging
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
@@ -22,7 +21,6 @@ _LEADERS = 10
 
 
 def main(options: Namespace) -> int:
-    logging.captureWarnings(True)
     composer = Composer(options.config_dir)
     points = _grid(composer, options.overrides)
     _refuse_if_hopeless(composer, points)

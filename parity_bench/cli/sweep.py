@@ -1,6 +1,5 @@
 """Check, launch and account for the jobs of a command."""
 
-import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -68,7 +67,6 @@ class Outcome:
 
 def check_jobs(composer: Composer, points: Sequence[Point]) -> Outcome:
     """The checks that need neither scikit-learn nor MLflow. An unknown name refuses every job."""
-    logging.captureWarnings(True)
     outcome = Outcome({point: Job(composer, point) for point in points})
     for point, job in list(outcome.jobs.items()):
         with outcome.attempt(point):

@@ -34,6 +34,7 @@ STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # a user's dollar sign is text
 }
 _WIDTH = 6.8
+_LABEL_WIDTH = 40
 _DASHED: Style = {"color": "0.3", "linestyle": "--", "linewidth": 1}
 
 
@@ -76,7 +77,8 @@ def dots(estimates: Mapping[str, Estimate], what: str, measure: str) -> Figure:
 
 def spreads(values: Mapping[str, Sequence[float]], what: str, measure: str) -> Figure:
     """One row for each set of values: every value, and a box over the middle half."""
-    with _panels(1.1 + 0.36 * len(values)) as (figure, (axes,)):
+    lines = max(2, *(len(_short(name).splitlines()) for name in values))
+    with _panels(1.1 + 0.17 * lines * len(values)) as (figure, (axes,)):
         _strips(axes, values)
         _rows(axes, list(values), what, measure)
     return figure
@@ -125,9 +127,10 @@ def heat_map(
     measure: str,
 ) -> Figure:
     """`axis_names` names the rows, then the columns. A missing cell stays blank."""
-    with _panels(min(1.5 + 0.27 * len(rows), 20)) as (figure, (axes,)):
+    longest = min(max(map(len, columns)), _LABEL_WIDTH)
+    crowded = longest * len(columns) > 50
+    with _panels(min(1.5 + 0.27 * len(rows) + 0.07 * longest * crowded, 20)) as (figure, (axes,)):
         image = axes.imshow(100 * values, cmap="cividis", aspect="auto", interpolation="nearest")
-        crowded = max(map(len, columns)) * len(columns) > 60
         step = 1 + len(columns) // 40
         labels = [_short(column) for column in columns[::step]]
         axes.set_xticks(range(0, len(columns), step), labels, rotation=90 if crowded else 0)
@@ -249,4 +252,4 @@ def _cell(axes: Axes, text: str, row: int, column: int, dark: bool) -> None:
 
 
 def _short(label: str) -> str:
-    return textwrap.fill(label, 44, max_lines=2, placeholder=" ...")
+    return textwrap.fill(label, _LABEL_WIDTH, max_lines=3, placeholder=" ...")

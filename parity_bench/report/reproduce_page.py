@@ -206,7 +206,7 @@ def _first_study(runs: Shown, predictions: Callable[[Run, str], Predictions]) ->
 
     yield Heading("Is Haar at level 3 the best choice?", 3)
     for shown, measure, score in (
-        ("families", "In-sample accuracy", in_sample),
+        ("families", "Accuracy on its own training rows", in_sample),
         ("families_held_out", "Mean held-out accuracy", lambda run: _splits(run).mean),
     ):
         yield from _families(runs[shown], shown, measure, score)

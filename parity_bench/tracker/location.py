@@ -38,9 +38,10 @@ class Location:
         if not separator and uri.endswith(".db"):
             return cls.sqlite(Path(uri))
         if not separator or scheme.partition("+")[0] not in _SERVERS:
+            shown = str(cls(uri)).rpartition("@")[2]
             raise InputError(
-                f"{cls(uri)} is not a tracking store. Name a SQLite file (sqlite:///mlflow.db) or "
-                "a server (http://host:5000); MLflow no longer takes a plain folder."
+                f"{shown} is not a tracking store. Name a SQLite file (sqlite:///mlflow.db) or a "
+                "server (http://host:5000); MLflow no longer takes a plain folder."
             )
         if "@" in rest and not _parses_whole(uri):
             raise InputError(f"Percent-encode the special characters of {VARIABLE}'s password.")

@@ -132,7 +132,7 @@ def test_other_tasks_splits_and_in_sample_runs_are_never_ranked_or_paired_togeth
 
 
 def test_ranking_ignores_test_and_no_difference_is_not_equality(folder):
-    store(folder, "wavelet=haar level=2", "wavelet=sym5 level=1", "wavelet=db3 level=2")
+    store(folder, "wavelet=haar level=2", "wavelet=db2 level=2", "wavelet=db3 level=2")
     text, runs, _ = report(folder)
     assert runs.val_balanced_accuracy.is_monotonic_decreasing
     assert not runs.test_accuracy.is_monotonic_decreasing
@@ -161,7 +161,7 @@ def test_a_large_sweep_is_compared_with_its_leader(folder):
 
 def test_more_runs_than_one_page_of_mlflow(folder):
     copies = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 1050) "
-    kept = "name, status, start_time, lifecycle_stage, artifact_uri, experiment_id"
+    kept = "name, user_id, status, start_time, lifecycle_stage, artifact_uri, experiment_id"
     query(folder, f"{copies} INSERT INTO runs (run_uuid, {kept}) SELECT i, {kept} FROM runs, n")
     value = "CASE WHEN key LIKE '%config_id' THEN i ELSE value END"
     query(
