@@ -1,6 +1,5 @@
-# A network with one hidden layer.
+# A network with one hidden layer. On so few features L-BFGS is several times faster than Adam.
 _target_: sklearn.neural_network.MLPClassifier
 hidden_layer_sizes: [32]
-learning_rate_init: 0.01
+solver: lbfgs
 max_iter: 100
-tol: 0.001

@@ -10,6 +10,8 @@ from sklearn.utils.validation import has_fit_parameter
 from parity_bench.arrays import Floats, Labels
 from parity_bench.model.scored import ScoredClassifier
 
+_BLOCK_ROWS = 2**14
+
 
 def nested_parameters(estimator: Any, name: str) -> dict[str, Any]:
     """Every parameter called `name`, in the estimator or in those inside it."""
@@ -46,6 +48,11 @@ class Balanced(ScoredClassifier):
         return hasattr(fitted, "decision_function") and not hasattr(fitted, "predict_proba")
 
     def scores(self, features: Floats) -> Floats:
+        """In blocks: a kernel or a hidden layer is many times wider than the features."""
+        starts = range(0, len(features), _BLOCK_ROWS)
+        return np.concatenate([self._scores(features[at : at + _BLOCK_ROWS]) for at in starts])
+
+    def _scores(self, features: Floats) -> Floats:
         if self._scored_by_margin:
             return np.asarray(self.estimator_.decision_function(features))
         if hasattr(self.estimator_, "predict_proba"):
@@ -60,5 +67,6 @@ def rbf_svm(C: float = 1.0, gamma: float | None = None, n_components: int = 100)
     from sklearn.svm import LinearSVC
 
     # The primal solver draws no random numbers, so fits on several threads cannot interfere.
-    svm = LinearSVC(C=C, dual=False)
+    # The tolerance is LIBLINEAR's own default for it.
+    svm = LinearSVC(C=C, dual=False, tol=0.01)
     return make_pipeline(Nystroem(gamma=gamma, n_components=n_components), svm)

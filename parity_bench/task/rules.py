@@ -1,6 +1,5 @@
 """Tasks whose labels follow from the integer."""
 
-from math import isqrt
 
 import numpy as np
 
@@ -9,7 +8,7 @@ from parity_bench.arrays import Integers, Labels
 from parity_bench.errors import InputError, check_int
 from parity_bench.task.dataset import LARGEST, Dataset, Range
 
-_TRIAL_DIVISORS = 1024
+_SIEVED_UP_TO = 2**32
 
 
 def parity(integers: Integers) -> Labels:
@@ -25,20 +24,23 @@ def divisible(integers: Integers, modulus: int = 3) -> Labels:
 
 
 def prime(integers: Integers) -> Labels:
-    """Primes: trial division, then GMP's Baillie-PSW test, which is exact below 2^64."""
+    """Primes: a sieve where the integers lie close together, and GMP's test for what it leaves.
+
+    That test, Baillie-PSW, is exact below 2^64.
+    """
     import gmpy2
 
-    rows = np.flatnonzero(integers > 1)
-    left = integers[rows]
-    for divisor in filter(
-        gmpy2.is_prime, range(min(_TRIAL_DIVISORS, isqrt(left.max(initial=0)) + 1))
-    ):
-        keep = np.flatnonzero(~divisible(left, divisor) | (left == divisor))
-        rows, left = rows[keep], left[keep]
-    labels = np.zeros(len(integers), dtype=bool)
-    labels[rows] = True
-    unsure = left >= _TRIAL_DIVISORS**2
-    labels[rows[unsure]] = list(map(gmpy2.is_bpsw_prp, left[unsure].tolist()))
+    low, high = int(integers.min()), int(integers.max())
+    labels, proven = integers > 1, 1
+    if high - low < 8 * len(integers):
+        sieve, divisor = np.ones(high - low + 1, dtype=bool), 2
+        proven = min(high, _SIEVED_UP_TO)
+        while divisor * divisor <= proven:
+            sieve[max(divisor * divisor - low, -low % divisor) :: divisor] = False
+            divisor = int(gmpy2.next_prime(divisor))
+        labels &= sieve[integers - np.uint64(low)]
+    unsure = labels & (integers > proven)
+    labels[unsure] = list(map(gmpy2.is_prime, integers[unsure].tolist()))
     return labels
 
 

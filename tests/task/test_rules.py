@@ -35,6 +35,14 @@ def test_large_primes_and_strong_pseudoprimes():
     assert labels(rules.prime, primes + composites) == [True] * 3 + [False] * 4
 
 
+@pytest.mark.parametrize("low", [5, 2**32 - 500, 2**64 - 1001])
+def test_the_sieve_agrees_with_single_tests(low):
+    integers = Range(low, low + 1000).integers()
+    scattered = labels(rules.prime, [0, 2**63, *integers.tolist()])[2:]
+    assert rules.prime(integers).tolist() == scattered
+    assert any(scattered)
+
+
 def test_shuffling_keeps_the_classes_and_loses_the_rule():
     data = rules.shuffled(Range(0, 9999))
     assert data.labels.sum() == 5000
