@@ -3,12 +3,13 @@
 import os
 import signal
 import threading
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from functools import cache
+from itertools import islice
 from multiprocessing import parent_process
-from multiprocessing.pool import ThreadPool
 from multiprocessing.process import BaseProcess
 from typing import Any, TypeVar, cast
 
@@ -19,6 +20,7 @@ Value = TypeVar("Value")
 
 WORTH_PROCESSES = 100  # calls
 _BATCH = 50
+_QUEUED = 256
 _thread = threading.local()
 
 
@@ -48,10 +50,23 @@ def thread_map(
 ) -> Iterator[Value]:
     """Yield `function(item)` in order. A call from inside another one stays on its thread."""
     if getattr(_thread, "in_pool", False):
-        yield from map(function, items)
+        for item in items:
+            yield function(item)
         return
-    with one_native_thread(), ThreadPool(min(workers(), len(items) or 1), _start_thread) as pool:
-        yield from _progress(pool.imap(function, items), len(items), label)
+    pool = ThreadPoolExecutor(workers(), initializer=_start_thread)
+
+    def results() -> Iterator[Value]:
+        waiting = (pool.submit(function, item) for item in items)
+        queued = deque(islice(waiting, _QUEUED))
+        while queued:
+            yield queued.popleft().result()
+            queued.extend(islice(waiting, 1))
+
+    try:
+        with one_native_thread():
+            yield from _progress(results(), len(items), label)
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
 
 
 def process_map(
@@ -61,7 +76,7 @@ def process_map(
 
     The first call runs here, so that forked processes inherit what it imported and cached.
     """
-    yield from map(function, items[:1])
+    yield function(items[0])
     if len(rest := items[1:]) < WORTH_PROCESSES:
         yield from thread_map(function, rest, label)
         return

@@ -139,4 +139,4 @@ def program(name, *more_folders):
 
 
 def code_blocks(page, language):
-    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", Path(ROOT, page).read_text("utf-8"))
+    return re.findall(rf"(?ms)^```({language})\n(.*?)^```", Path(ROOT, page).read_text("utf-8"))

@@ -2,4 +2,3 @@
 _target_: sklearn.linear_model.LogisticRegression
 C: 1.0
 max_iter: 1000
-random_state: null # its solver needs no seed

@@ -2,4 +2,3 @@
 _target_: sklearn.decomposition.PCA
 n_components: 2
 svd_solver: covariance_eigh
-random_state: null # this solver needs no seed

@@ -4,7 +4,7 @@ from argparse import Namespace
 from dataclasses import replace
 
 from parity_bench.config.compose import Composer
-from parity_bench.config.grid import expand
+from parity_bench.config.grid import expand, key_of
 from parity_bench.config.identity import identify
 from parity_bench.config.job import Job
 from parity_bench.errors import InputError, as_input_error
@@ -12,6 +12,10 @@ from parity_bench.errors import InputError, as_input_error
 
 def main(options: Namespace) -> int:
     composer = Composer(options.config_dir)
+    if any(key_of(line) == "protocol" and line != "protocol=holdout" for line in options.overrides):
+        raise InputError(
+            "explain uses the holdout's training and validation rows. Leave out protocol=."
+        )
     # Whatever protocol a preset names, the rows are the holdout's training and validation rows.
     point, *others = expand(composer, [*options.overrides, "protocol=holdout"])
     if others:

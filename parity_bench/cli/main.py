@@ -26,6 +26,7 @@ COMMANDS = {
 def main() -> NoReturn:
     # Imports create objects that stay. Collecting them less often starts and exits sooner.
     gc.set_threshold(200_000)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads would only ever idle
     raise_on_signals()
     logging.captureWarnings(True)  # into the log of the job that causes them
     try:
@@ -44,14 +45,14 @@ def run(arguments: Sequence[str]) -> int:
     try:
         for argument in arguments:
             refuse_password(argument)
-        options = _parse(command, arguments[command != "run" :])
+        options = parse(command, arguments[command != "run" :])
         return int(import_module(f"parity_bench.cli.{command}").main(options))
     except (InputError, StoreError) as error:
         print(f"Error: {error}", file=sys.stderr)
         return 2 if isinstance(error, InputError) else 1
 
 
-def _parse(command: str, arguments: Sequence[str]) -> Namespace:
+def parse(command: str, arguments: Sequence[str]) -> Namespace:
     parser = ArgumentParser(
         f"parity-bench {command}".removesuffix(" run"),
         description=COMMANDS.get(command),

@@ -16,6 +16,7 @@ def main(options: Namespace) -> int:
         print(_help(options.usage(), composer) if options.help else _version())
         return 0
     points = expand(composer, options.overrides)
+    composer.compose(points[0])  # refuses a misspelt key before more is imported
     if options.cfg:
         print(composer.show(options.overrides, points[0], options.cfg, options.resolve), end="")
         return 0

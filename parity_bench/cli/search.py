@@ -11,13 +11,14 @@ from parity_bench.config.compose import Composer
 from parity_bench.config.grid import Point, expand, key_of
 from parity_bench.config.job import Job
 from parity_bench.config.validate import validate
-from parity_bench.errors import InputError
+from parity_bench.errors import InputError, as_input_error
 from parity_bench.report.leaderboard import candidates_table, run_table
 from parity_bench.result.candidate import TIE_RULE, Candidate, rankings
 from parity_bench.result.run import Run
 
 GRID = ("wavelet=glob(*)", "boundary=glob(*)", "level=range(1,6)")
 _LEADERS = 10
+_TABLE = "search.csv"
 
 
 def main(options: Namespace) -> int:
@@ -25,26 +26,31 @@ def main(options: Namespace) -> int:
     points = _grid(composer, options.overrides)
     _refuse_if_hopeless(composer, points)
     with Tracking.of(composer, points[0]) as tracking:
-        tracking.open()
-        candidates, skipped = validate(composer, points)
-        ranked = rankings(candidates)
+        tracking.ready()
+        with as_input_error():
+            candidates, skipped = validate(composer, points)
+        for cause in dict.fromkeys(skipped.values()):
+            first, *more = (point for point, why in skipped.items() if why == cause)
+            print(f"Skipped {' '.join(first)} and {len(more):,} more: {cause}", file=sys.stderr)
 
         from parity_bench.report.frames import search_frame, to_csv
 
-        tables = {r[0].overrides: {"search.csv": to_csv(search_frame(r))} for r in ranked}
+        tables = {}
+        for ranking in rankings(candidates):
+            _print_leaders(ranking)
+            tables[ranking[0].overrides] = {_TABLE: to_csv(search_frame(ranking))}
         winners = check_jobs(composer, list(tables))
         tracking.resume = False  # an earlier run of the winner would lack this search's table
         run_jobs(composer, options.overrides, winners, tracking, len(tables) > 1, tables)
 
-    for ranking in ranked:
-        if run := winners.runs.get(ranking[0].overrides):
-            _print_ranking(ranking, run)
-    print(f"{winners.summary} in {tracking}, with the whole table as search.csv.")
-    for cause in dict.fromkeys(skipped.values()):
-        first, *more = (point for point, why in skipped.items() if why == cause)
-        print(f"Skipped {' '.join(first)} and {len(more):,} more: {cause}", file=sys.stderr)
+    for run in winners.distinct:
+        _print_winner(run)
+    if winners.runs:
+        print(f"{winners.summary} in {tracking}, with the whole table as {_TABLE}.")
     if winners.failures:
-        print(winners.failure_report(), file=sys.stderr)
+        print(
+            winners.failure_report(), f"Its folder still has {_TABLE}.", sep="\n", file=sys.stderr
+        )
     return bool(winners.failures)
 
 
@@ -70,13 +76,17 @@ def _refuse_if_hopeless(composer: Composer, points: Sequence[Point]) -> None:
     raise InputError(tried.failures[points[0]])
 
 
-def _print_ranking(ranking: Sequence[Candidate], run: Run) -> None:
+def _print_leaders(ranking: Sequence[Candidate]) -> None:
     best = ranking[0].validation.balanced_accuracy
     tied = sum(candidate.validation.balanced_accuracy == best for candidate in ranking)
     print(f"The leaders of {len(ranking):,} configurations, on validation:")
     print(candidates_table(ranking, _LEADERS))
-    print(f"{tied:,} tied at {best:.2%}. Ties go to the {TIE_RULE}." if tied > 1 else "No tie.")
-    print(f"\nThe winner, tested alone: {run.identity.name}", run_table(run.result), sep="\n")
+    ties = f"{tied:,} tied at {best:.2%}. Ties go to the {TIE_RULE}." if tied > 1 else "No tie."
+    print(ties, end="\n\n", flush=True)
+
+
+def _print_winner(run: Run) -> None:
+    print(f"The winner, tested alone: {run.identity.name}", run_table(run.result), sep="\n")
     if "wide" in run.result:
         print("Whole width: integers drawn uniformly from all that the encoding can hold.")
     print(*run.identity.notes, f"Rerun it with: {run.identity.command}\n", sep="\n")

@@ -84,17 +84,20 @@ def run_jobs(
     attachments: Attachments | None = None,
 ) -> Outcome:
     """Run each distinct job that is not reused, through Hydra's launcher."""
+    if tracking.location.path is None:  # a file is created only once a job has proved valid
+        tracking.open()
     identities: dict[Point, Identity] = {}
     for point, job in list(outcome.jobs.items()):
         with outcome.attempt(point):
             identities[point] = identify(job)
     outcome.refuse_if_hopeless()
+    outcome.jobs.clear()  # each is built again when it runs, so their matrices need not stay
     first: dict[str, Point] = {}
     for point, identity in identities.items():
         first.setdefault(identity.reuse_id, point)
 
     launch = Launch(composer, overrides, sweeping)
-    tracking.open()
+    tracking.ready()
     done: dict[str, Run | str] = dict(tracking.writer.find(list(first)) if tracking.resume else {})
     tracking.planned = len(first)
     tracking.stored_elsewhere = outcome.reused = len(done)

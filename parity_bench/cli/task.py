@@ -3,6 +3,7 @@
 import logging
 import signal
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -46,11 +47,21 @@ class TrackedTask:
         """The finished run, or the cause of its failure."""
         hydra = HydraConfig.get()
         folder = Path(hydra.runtime.output_dir)
+        # Once the store has failed one worker, the other jobs need not each wait for it.
+        store_failed = folder.with_name(f"{self.launch}.error")
+        if store_failed.exists():
+            return "Not run, since the store failed an earlier job."
+        overrides = typed(cast("ListConfig", hydra.overrides.task))
+        for name, content in self.attachments.get(overrides, {}).items():
+            (folder / name).write_bytes(content)  # kept even if the job fails
         try:
-            run = self._track(Job(self.composer, typed(cast("ListConfig", hydra.overrides.task))))
+            run = self._track(Job(self.composer, overrides))
         except Exception as error:
             # A store's error keeps its original, and perhaps a password, as its context.
             logging.getLogger(__name__).error(error, exc_info=not isinstance(error, StoreError))
+            if isinstance(error, StoreError):
+                with suppress(OSError):
+                    store_failed.touch()
             expected = isinstance(error, InputError | StoreError)
             return describe(error) + ("" if expected else f" (traceback in {folder})")
         (folder / RESULT_FILE).write_text(f"{run_table(run.result)}\n", encoding="utf-8")

@@ -43,12 +43,16 @@ class Tracking:
         return self
 
     def open(self) -> None:
-        """Open or create the store. A server must answer before any long work starts."""
+        """Start to open or create the store. A failure interrupts whatever runs then."""
         if not self._opened:
             self._opened = True
             self.writer.open(self.location, self.experiment, self.launch)
-            if self.location.path is None:
-                self.writer.wait()
+
+    def ready(self) -> None:
+        """Call before long work. A server must have answered; a file fails soon enough."""
+        self.open()
+        if self.location.path is None:
+            self.writer.wait()
 
     def __exit__(
         self, kind: object, error: BaseException | None, traceback: TracebackType | None

@@ -96,7 +96,6 @@ class Composer(ConfigLoaderImpl):
 
     def show(self, overrides: Sequence[str], point: Sequence[str], part: str, resolve: bool) -> str:
         """The YAML of `--cfg job`, `hydra` or `all`."""
-        self.compose(point)  # refuses unknown keys
         config = self.load_sweep_config(self.master(overrides), list(point))
         keys = [
             str(key) for key in config if part == "all" or (key == "hydra") == (part == "hydra")
@@ -205,6 +204,11 @@ def _options(composer: Composer, group: str) -> list[str]:
 def _assignment(composer: Composer, line: str) -> tuple[str, Any] | None:
     override = composer.parse(line)
     key, value = override.key_or_group, override.value()
+    if "._" in key:
+        raise InputError(
+            f"{key} cannot be overridden: runs would carry a false name. "
+            "Add an option: a YAML file under conf/."
+        )
     if override.is_delete():
         return None
     if key in NAME_GROUPS:

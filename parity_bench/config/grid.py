@@ -47,7 +47,7 @@ def _axes(composer: Composer, overrides: Sequence[str], limit: int) -> dict[str,
         key = override.get_key_element()
         if not override.is_sweep_override():
             if not override.is_hydra_override():
-                axes[key] = [line]
+                axes[key.removeprefix("++")] = [line]
             continue
         if not is_about_science(line) or not override.is_discrete_sweep():
             raise InputError(f"{line} cannot be swept. Give one value, or a list of values.")
@@ -56,5 +56,5 @@ def _axes(composer: Composer, overrides: Sequence[str], limit: int) -> dict[str,
         values = list(islice(override.sweep_string_iterator(), limit + 1))
         if not values:
             raise InputError(f"{line} selects no job. `parity-bench --help` lists the options.")
-        axes[key] = [f"{key}={value}" for value in values]
+        axes[key.removeprefix("++")] = [f"{key}={value}" for value in values]
     return axes

@@ -5,11 +5,12 @@ import json
 import shlex
 import sys
 from collections.abc import Iterable, Iterator
-from functools import cache, lru_cache
+from functools import cache
 from importlib.util import find_spec
 from modulefinder import ModuleFinder
 from pathlib import Path
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,8 +19,9 @@ from parity_bench.config.grid import is_about_science, key_of
 from parity_bench.config.job import GROUPS, Job
 from parity_bench.protocol.trials import Trial
 from parity_bench.result.run import Identity
-from parity_bench.task.dataset import Dataset
 from parity_bench.tracker.provenance import NUMERICAL, versions
+
+_DATA_IDS: WeakKeyDictionary[Trial, str] = WeakKeyDictionary()
 
 
 def identify(job: Job) -> Identity:
@@ -50,17 +52,15 @@ def config_id(job: Job) -> str:
 
 def data_id(job: Job) -> str:
     """Equal only for runs that score the same labelled rows after training on the same rows."""
-    return _data_id(job.data, job.trials)
-
-
-@lru_cache(maxsize=8)
-def _data_id(data: Dataset, trials: tuple[Trial, ...]) -> str:
-    arrays: list[NDArray[Any]] = [data.integers, data.labels]
-    for trial in trials:
-        if isinstance(trial.scored, np.ndarray):
-            arrays += [trial.train, trial.scored]
-    arrays.append(trials[0].train)  # a range shift alone scores no rows of the data
-    return _digest(array.tobytes() for array in arrays)
+    trials = job.trials
+    if trials[0] not in _DATA_IDS:
+        arrays: list[NDArray[Any]] = [job.data.integers, job.data.labels]
+        for trial in trials:
+            if isinstance(trial.scored, np.ndarray):
+                arrays += [trial.train, trial.scored]
+        arrays.append(trials[0].train)  # a range shift alone scores no rows of the data
+        _DATA_IDS[trials[0]] = _digest(array.tobytes() for array in arrays)
+    return _DATA_IDS[trials[0]]
 
 
 def _has_effect(override: str, job: Job) -> bool:
@@ -79,7 +79,13 @@ def _modules(node: object) -> Iterator[str]:
     """The top-level module of every `_target_` in a config."""
     if isinstance(node, dict):
         if "_target_" in node:
-            yield node["_target_"].partition(".")[0]
+            # hydra.utils.get_method and its like stand for the object at `path`.
+            name = (
+                node["path"]
+                if node["_target_"].startswith("hydra.utils.get_")
+                else node["_target_"]
+            )
+            yield name.partition(".")[0]
         node = list(node.values())
     if isinstance(node, list):
         for child in node:

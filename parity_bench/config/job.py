@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from parity_bench import limits
 from parity_bench.config.compose import Composer, Config
-from parity_bench.config.targets import bind, options
+from parity_bench.config.targets import Targets, unbound
 from parity_bench.errors import InputError, check_fraction, check_int, unknown
 from parity_bench.features.extractor import Extractor
 from parity_bench.protocol.ranges import shift_ranges
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 GROUPS = ("task", "encoding", "transform", "feature", "symbolic", "reducer", "model", "protocol")
 _PROTOCOL_KEYS = ("seed", "n_splits", "test_size", "ranges")
+_SHARED_IN = {"protocol": _PROTOCOL_KEYS}
 _SHARED = ("data", "wavelet", "boundary", "level", "bands", "clusterer", "seed")
 _SECTIONS = {
     "": (*GROUPS, *_SHARED, "tracking", "resume"),
@@ -40,6 +41,7 @@ class Job:
         self.config = composed.config
         self.choices = composed.choices
         self.overrides = tuple(overrides)
+        self._targets = Targets(composer, self.config)
         for section, known in _SECTIONS.items():
             found, prefix = (self.config[section], f"{section}.") if section else (self.config, "")
             for key in found.keys() - known:
@@ -73,7 +75,7 @@ class Job:
     @cached_property
     def span(self) -> Range | None:
         """None for a label file, which brings its own integers."""
-        if _is(self._bound("task"), label_file.read_labels):
+        if unbound(self._bound("task")) is label_file.read_labels:
             return None
         return data_span(self.config["data"]["min"], self.config["data"]["max"])
 
@@ -97,13 +99,14 @@ class Job:
 
     @property
     def trials(self) -> tuple[Trial, ...]:
-        return _plan(self._bound("protocol"), self.data, **self.protocol_settings)
+        plan = _small_plan if len(self.data.labels) <= _SMALL_DATA else _large_plan
+        return plan(self._bound("protocol"), self.data, **self.protocol_settings)
 
     @cached_property
     def learning(self) -> "Learning":
         from parity_bench.config.learner import build_learner
 
-        return build_learner(self.config, self.extractor.columns)
+        return build_learner(self.config, self._targets, self.extractor.columns)
 
     @property
     def experiment(self) -> "Experiment":
@@ -119,7 +122,7 @@ class Job:
         every_band = extractor.band_names == list(extractor.bank.responses)
         protocol = {key: v for key, v in self.protocol_settings.items() if key in _PROTOCOL_KEYS}
         if "ranges" in protocol:
-            protocol["ranges"] = [[span.low, span.high] for span in protocol["ranges"]] or None
+            protocol["ranges"] = [[span.low, span.high] for span in protocol["ranges"]]
         bands = extractor.band_names[0] if len(extractor.band_names) == 1 else extractor.band_names
         settings = {
             **self._group("task"),
@@ -133,10 +136,10 @@ class Job:
             **self._group("reducer"),
             "model": self.choices["model"],
             **self.learning.settings,
-            **self._group("protocol", without=_PROTOCOL_KEYS),
-            **{f"protocol.{key}": value for key, value in protocol.items()},
+            **self._group("protocol"),
+            **{f"protocol.{key}": value for key, value in protocol.items() if value != []},
         }
-        return {key: _text(value) for key, value in settings.items() if value is not None}
+        return {key: _text(value) for key, value in settings.items()}
 
     @property
     def notes(self) -> list[str]:
@@ -154,17 +157,12 @@ class Job:
         return notes
 
     def _bound(self, group: str) -> Callable[..., Any]:
-        return bind(group, self.config[group], _PROTOCOL_KEYS if group == "protocol" else ())
+        return self._targets.bind(group, _SHARED_IN.get(group, ()))
 
-    def _group(self, group: str, without: Sequence[str] = ()) -> Config:
-        own = options(self.config[group])
-        return {group: self.choices[group]} | {
-            f"{group}.{key}": value for key, value in own.items() if key not in without
-        }
-
-
-def _is(bound: Callable[..., Any], function: Callable[..., Any]) -> bool:
-    return getattr(bound, "func", bound) is function
+    def _group(self, group: str) -> Config:
+        return {group: self.choices[group]} | self._targets.settings(
+            group, _SHARED_IN.get(group, ())
+        )
 
 
 def _text(value: object) -> str:
@@ -177,12 +175,16 @@ def _text(value: object) -> str:
 # The jobs of a command share their data and splits. The next command reads a label file anew.
 @lru_cache(maxsize=8)
 def _load(composer: Composer, task: Callable[..., Any], span: Range | None) -> Dataset:
-    if span is None or _is(task, rules.shuffled):
+    if span is None or unbound(task) is rules.shuffled:
         data: Dataset = task() if span is None else task(span)
         return data
     return Dataset.from_rule(task, span)
 
 
-@lru_cache(maxsize=8)
 def _plan(protocol: Callable[..., Any], data: Dataset, **settings: Any) -> tuple[Trial, ...]:
     return tuple(protocol(data, **settings))
+
+
+# The splits of a large data set can take a gigabyte, so only the latest are kept.
+_SMALL_DATA = 100_001
+_small_plan, _large_plan = lru_cache(maxsize=16)(_plan), lru_cache(maxsize=1)(_plan)

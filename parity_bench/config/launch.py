@@ -21,6 +21,7 @@ from parity_bench.config.compose import Composer
 from parity_bench.config.grid import Point
 
 Returned = TypeVar("Returned")
+_BATCH = 20
 
 
 class Launch:
@@ -52,7 +53,12 @@ class Launch:
         OmegaConf.save(config, self.folder / "multirun.yaml")
         callbacks.on_multirun_start(config, config_name="config")
         launcher = Plugins.instance().instantiate_launcher(context, task, config)
+        returned = []
+        # Hydra keeps every job's whole config until a batch ends. A cluster gets one batch.
+        size = _BATCH if self.in_process else len(points)
         with redirect_stdout(sys.stderr):  # submitit's warnings would mix with the table
-            jobs = launcher.launch([list(point) for point in points], initial_job_idx=0)
+            for start in range(0, len(points), size):
+                jobs = launcher.launch([list(p) for p in points[start : start + size]], start)
+                returned += [job.return_value for job in jobs]
         callbacks.on_multirun_end(config, config_name="config")
-        return [job.return_value for job in jobs]
+        return returned

@@ -1,23 +1,27 @@
 """The part of a job that needs scikit-learn: its reducer and its model."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from sklearn.base import BaseEstimator, is_classifier
 
 from parity_bench.config.compose import Config
-from parity_bench.config.targets import bind, options
+from parity_bench.config.targets import Targets, unbound
 from parity_bench.errors import InputError
 from parity_bench.features.extractor import Column
 from parity_bench.model.clusterers import CLUSTERERS
 from parity_bench.model.learner import Learner, band_weights
 from parity_bench.model.supervised import Balanced, nested_parameters
 from parity_bench.model.vote import VoteClassifier
-from parity_bench.signatures import parameters, wanted
+from parity_bench.signatures import parameters
 
-_VOTE = f"{VoteClassifier.__module__}.{VoteClassifier.__name__}"
 _VOTE_KEYS = ("weights", "threshold")
+# Estimators that have a random_state, and the solver under which they never use it.
+_NO_RANDOMNESS = {
+    "LogisticRegression": ("solver", "lbfgs"),
+    "PCA": ("svd_solver", "covariance_eigh"),
+}
 
 
 @dataclass(frozen=True)
@@ -28,50 +32,48 @@ class Learning:
     settings: Config
 
 
-def build_learner(config: Config, columns: Sequence[Column]) -> Learning:
-    learning = _build(config, columns)
-    if (kept := learning.learner.kept_features) > len(columns):
-        raise InputError(
-            f"The reducer is to keep {kept} features of only {len(columns)}. Lower reducer.k or "
-            "reducer.n_components."
+def build_learner(config: Config, targets: Targets, columns: Sequence[Column]) -> Learning:
+    reducer = _estimator("reducer", targets.bind("reducer")) if config["reducer"] else None
+    uses_seed = reducer is not None and _seed(reducer, config["seed"])
+    model = unbound(targets.bind("model", _VOTE_KEYS))
+    if model is VoteClassifier:
+        method, n_init = config["clusterer"]["method"], config["clusterer"]["n_init"]
+        vote = targets.bind("model", ("weights",))(
+            clusterer=method, n_init=n_init, random_state=config["seed"]
         )
-    return learning
-
-
-def _build(config: Config, columns: Sequence[Column]) -> Learning:
-    settings: Config = {}
-
-    def estimator(group: str, without: tuple[str, ...] = ()) -> Any:
-        """`seed` becomes its random_state, unless its YAML file sets one."""
-        built = bind(group, config[group], without)()
-        if not isinstance(built, BaseEstimator) or (group == "model" and not is_classifier(built)):
-            kind = "classifier" if group == "model" else "transformer"
-            raise InputError(f"The _target_ of a {group} must make a scikit-learn {kind}.")
-        unset = [key for key, v in nested_parameters(built, "random_state").items() if v is None]
-        if unset and "random_state" not in config[group]:
-            built.set_params(**dict.fromkeys(unset, config["seed"]))
-            settings["seed"] = config["seed"]
-        return built
-
-    reducer = estimator("reducer") if config["reducer"] else None
-    node = config["model"]
-    if node.get("_target_") != _VOTE:
+        vote.check_settings()
+        learner = Learner(vote, reducer, band_weights(config["model"]["weights"], columns))
+        settings = targets.settings("model") | {"clusterer": method}
+        if "n_init" in parameters(CLUSTERERS[method]):
+            settings["clusterer.n_init"], uses_seed = n_init, True
+    else:
         # A preset may set the vote's keys, which have no effect on another model.
-        accepted = parameters(bind("model", node, _VOTE_KEYS))
-        idle = tuple(key for key in _VOTE_KEYS if key not in accepted)
-        classifier = Balanced(estimator("model", idle))
-        own = {f"model.{key}": value for key, value in options(node).items() if key not in idle}
-        return Learning(Learner(classifier, reducer), own | settings)
+        idle = tuple(key for key in _VOTE_KEYS if key not in parameters(model))
+        classifier = _estimator("model", targets.bind("model", idle))
+        uses_seed |= _seed(classifier, config["seed"])
+        learner, settings = Learner(Balanced(classifier), reducer), targets.settings("model", idle)
 
-    method, n_init = config["clusterer"]["method"], config["clusterer"]["n_init"]
-    vote = bind("model", node, ("weights",))(
-        clusterer=method, n_init=n_init, random_state=config["seed"]
-    )
-    vote.check_settings()
-    weights = band_weights(node["weights"], columns)
-    if weights and reducer is not None:
+    if learner.band_weights and reducer is not None:
         raise InputError("A reducer leaves no bands to weigh. Use model.weights=equal.")
-    own = {f"model.{key}": value for key, value in options(node).items()} | {"clusterer": method}
-    if wanted(CLUSTERERS[method], {"n_init": n_init}):
-        own |= {"clusterer.n_init": n_init, "seed": config["seed"]}
-    return Learning(Learner(vote, reducer, weights), own | settings)
+    if learner.kept_features > len(columns):
+        raise InputError(
+            f"The reducer is to keep {learner.kept_features} features of only {len(columns)}. "
+            "Lower reducer.k or reducer.n_components."
+        )
+    return Learning(learner, settings | ({"seed": config["seed"]} if uses_seed else {}))
+
+
+def _estimator(group: str, make: Callable[[], Any]) -> Any:
+    built = make()
+    if not isinstance(built, BaseEstimator) or (group == "model" and not is_classifier(built)):
+        kind = "classifier" if group == "model" else "transformer"
+        raise InputError(f"The _target_ of a {group} must make a scikit-learn {kind}.")
+    return built
+
+
+def _seed(estimator: Any, seed: int) -> bool:
+    """Fill every random_state that is not set, and say whether that can have an effect."""
+    unset = [key for key, v in nested_parameters(estimator, "random_state").items() if v is None]
+    estimator.set_params(**dict.fromkeys(unset, seed))
+    key, solver = _NO_RANDOMNESS.get(type(estimator).__name__, ("", ""))
+    return bool(unset) and getattr(estimator, key, None) != solver

@@ -1,32 +1,59 @@
 """From a YAML node to the function or object that its `_target_` names."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from hydra.errors import InstantiationException
 from hydra.utils import get_object, instantiate
 
-from parity_bench.config.compose import Config
+from parity_bench.config.compose import Composer, Config
 from parity_bench.errors import InputError, describe, unknown
 from parity_bench.signatures import parameters
 
-_BOUND: dict[str, Callable[..., Any]] = {}
+
+class Targets:
+    """The groups of one config. Within a command, equal nodes give the same object."""
+
+    def __init__(self, composer: Composer, config: Config) -> None:
+        self._config = config
+        self._bound = _bound_for(composer)
+
+    def bind(self, group: str, without: tuple[str, ...] = ()) -> Callable[..., Any]:
+        """The group's target, with its settings filled in."""
+        node = {key: value for key, value in self._config[group].items() if key not in without}
+        if (key := repr(node)) not in self._bound:
+            bound = _bind(group, node)
+            bare = type(bound) is partial and not bound.keywords
+            self._bound[key] = bound.func if bare else bound
+        return self._bound[key]
+
+    def settings(self, group: str, without: tuple[str, ...] = ()) -> Config:
+        """The group's own settings by their full keys, less the nulls that change nothing."""
+        if not (
+            own := {k: v for k, v in _options(self._config[group]).items() if k not in without}
+        ):
+            return {}
+        accepted = parameters(unbound(self.bind(group, without)))
+        return {
+            f"{group}.{key}": value
+            for key, value in own.items()
+            if value is not None or key not in accepted or accepted[key].default is not None
+        }
 
 
-def options(node: Config) -> Config:
-    """A node's own settings, without Hydra's keywords."""
+def unbound(bound: Callable[..., Any]) -> Callable[..., Any]:
+    return bound.func if isinstance(bound, partial) else bound
+
+
+@lru_cache(maxsize=2)
+def _bound_for(composer: Composer) -> dict[str, Callable[..., Any]]:
+    """A later command looks its targets up anew: a notebook may have reloaded a plug-in."""
+    return {}
+
+
+def _options(node: Config) -> Config:
     return {key: value for key, value in node.items() if not key.startswith("_")}
-
-
-def bind(group: str, node: Config, without: tuple[str, ...] = ()) -> Callable[..., Any]:
-    """The node's target with its settings filled in. Equal nodes give the same object."""
-    kept = {key: value for key, value in node.items() if key not in without}
-    if (key := repr(kept)) not in _BOUND:
-        bound = _bind(group, kept)
-        bare = type(bound) is partial and not bound.keywords
-        _BOUND[key] = bound.func if bare else bound
-    return _BOUND[key]
 
 
 def _bind(group: str, node: Config) -> partial[Any]:
@@ -35,7 +62,7 @@ def _bind(group: str, node: Config) -> partial[Any]:
     try:
         if node["_target_"].startswith("parity_bench."):
             # Hydra vets every call of what it instantiates, which costs more than our functions do.
-            bound = partial(get_object(node["_target_"]), **options(node))
+            bound = partial(get_object(node["_target_"]), **_options(node))
         else:
             bound = instantiate(node, _partial_=True, _convert_="all")
     except (InstantiationException, ImportError) as error:
@@ -48,6 +75,6 @@ def _bind(group: str, node: Config) -> partial[Any]:
         ) from None
     accepted = parameters(bound.func)
     if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in accepted.values()):
-        for key in options(node).keys() - accepted.keys():
+        for key in _options(node).keys() - accepted.keys():
             raise unknown("key", f"{group}.{key}", [f"{group}.{name}" for name in accepted])
     return bound

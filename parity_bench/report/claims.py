@@ -8,6 +8,7 @@ from statistics import fmean, stdev
 
 import yaml
 
+from parity_bench.result.evaluation import is_exact
 from parity_bench.result.run import Run
 
 _SUMMARIES: dict[str, Callable[[list[float]], float]] = {
@@ -86,5 +87,5 @@ def judge(claim: Claim, runs: Sequence[Run]) -> Verdict:
     chosen = (min if claim.take == "min" else max)(counts, key=lambda c: c.accuracy)
     if claim.take.startswith("ci_"):
         return Verdict(claim, 100 * chosen.interval[claim.take == "ci_high"])
-    exact = claim.evaluation.startswith("shift_")
+    exact = is_exact(claim.evaluation)
     return Verdict(claim, 100 * chosen.accuracy, None if exact else chosen.interval, exact)

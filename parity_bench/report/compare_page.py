@@ -1,7 +1,9 @@
 """The files of `parity-bench report`."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from datetime import UTC, datetime
 
 from parity_bench.report import frames, page
 from parity_bench.report.compare_plots import group_plots
@@ -71,11 +73,21 @@ def _names(groups: Sequence[Group]) -> list[str]:
         for group in groups
     ]
     extra = {key for key in varying(settings) if key.startswith("protocol.")} - {"protocol.ranges"}
-    return [
+    names = [
         ", ".join(f"{k}={v}" for k, v in own.items() if k in extra or not k.startswith("protocol."))
-        or f"data {group.runs[0].identity.data_id[:8]}"
-        for group, own in zip(groups, settings, strict=True)
+        for own in settings
     ]
+    counts = Counter(names)
+    return [
+        name if counts[name] == 1 and name else f"{name} ({_version_of_data(group)})".strip()
+        for name, group in zip(names, groups, strict=True)
+    ]
+
+
+def _version_of_data(group: Group) -> str:
+    """The same settings give other data after a label file or a plug-in was edited."""
+    latest = datetime.fromtimestamp(max(run.started for run in group.runs), UTC)
+    return f"data {group.runs[0].identity.data_id[:8]}, last run {latest:%Y-%m-%d %H:%M:%S} UTC"
 
 
 def _leaderboard(group: Group) -> Table:

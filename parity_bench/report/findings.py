@@ -58,7 +58,7 @@ def _difference(pair: Pair) -> str:
 
 def _shift(group: Group) -> list[str]:
     def score(counts: Confusion) -> float:
-        return counts.balanced_accuracy if group.unbalanced else counts.accuracy
+        return counts.score(group.unbalanced)
 
     result = group.leader.run.result
     ranges = {n: s for n, e in result.family("shift").items() if (s := score(e.confusion)) >= 0}

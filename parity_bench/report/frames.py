@@ -6,9 +6,10 @@ from dataclasses import astuple
 
 import pandas as pd
 
-from parity_bench.result.candidate import Candidate
+from parity_bench.result.candidate import Candidate, searched_keys
 from parity_bench.result.comparison import Group, Pair
-from parity_bench.result.run import varying
+from parity_bench.result.evaluation import is_exact
+from parity_bench.result.run import varying_in
 
 _PAIR_COLUMNS = [
     "group",
@@ -33,12 +34,12 @@ def runs_frame(groups: Sequence[Group]) -> pd.DataFrame:
         "rank": pd.array([entry.rank for _, entry in numbered], dtype="Int64"),
         "name": [run.identity.name for run in runs],
     }
-    params = pd.DataFrame(settings)[varying(settings)]
+    params = pd.DataFrame(settings)[varying_in(runs)]
     for key in params:
         with suppress(ValueError):
             params[key] = pd.to_numeric(params[key], dtype_backend="numpy_nullable")
     metrics = pd.DataFrame([run.result.metrics for run in runs])
-    exact = metrics.filter(regex="^shift_.*_ci_").columns
+    exact = [name for name in metrics.columns if is_exact(name) and "_ci_" in name]
     origins = [
         {
             "in_sample": "in_sample" in run.result,
@@ -65,7 +66,7 @@ def pairs_frame(pairs_by_group: Sequence[Sequence[Pair]]) -> pd.DataFrame:
 
 def search_frame(ranking: Sequence[Candidate]) -> pd.DataFrame:
     """Every point of a search, winner first."""
-    keys = varying([candidate.params for candidate in ranking])
+    keys = searched_keys(ranking)
     return pd.DataFrame(
         {key: candidate.params.get(key) for key in keys}
         | {

@@ -13,9 +13,9 @@ from parity_bench.report.table import (
     percent,
     title,
 )
-from parity_bench.result.candidate import Candidate
-from parity_bench.result.evaluation import Confusion, Evaluation, Result, Spread
-from parity_bench.result.run import Run, varying
+from parity_bench.result.candidate import Candidate, searched_keys
+from parity_bench.result.evaluation import Confusion, Evaluation, Result, Spread, is_exact
+from parity_bench.result.run import Run, varying_in
 
 Column = tuple[str, Callable[[Result], Cell]]
 
@@ -27,7 +27,7 @@ def run_table(result: Result) -> Table:
             Cell(one_line(title(name))),
             count(e.confusion.rows),
             percent(e.confusion.accuracy),
-            Cell("exact" if _is_exact(name) else interval(*e.confusion.interval), 0),
+            Cell("exact" if is_exact(name) else interval(*e.confusion.interval), 0),
             percent(e.confusion.balanced_accuracy),
             auc(e.roc_auc),
             percent(e.confusion.baseline),
@@ -47,7 +47,7 @@ def runs_table(
     runs: Sequence[Run], ranks: Sequence[int | None] = (), baseline: bool = False
 ) -> Table:
     """Several runs, with the settings that vary. An unbalanced task adds the fairer figures."""
-    keys = varying([run.identity.params for run in runs])
+    keys = varying_in(runs)
     results = [run.result for run in runs]
     unbalanced = any(result.unbalanced for result in results)
     columns = _columns(results, unbalanced, baseline or unbalanced)
@@ -66,7 +66,7 @@ def runs_table(
 
 def candidates_table(ranking: Sequence[Candidate], shown: int) -> Table:
     """The leaders of a search."""
-    keys = varying([candidate.params for candidate in ranking])
+    keys = searched_keys(ranking)
     rows = [
         [
             *(Cell(c.params.get(key, ABSENT)) for key in keys),
@@ -81,11 +81,6 @@ def candidates_table(ranking: Sequence[Candidate], shown: int) -> Table:
     return Table([*keys, "Balanced %", "Accuracy %", "ROC AUC", "Baseline %", "Features"], rows)
 
 
-def _is_exact(name: str) -> bool:
-    """A range is scored on every one of its integers, so it has no sampling error."""
-    return name.startswith("shift_")
-
-
 def _columns(results: Sequence[Result], unbalanced: bool, baseline: bool) -> list[Column]:
     names = list(dict.fromkeys(name for result in results for name in result.singles))
     held_out = [name for name in ("val", "test") if name in names]
@@ -94,7 +89,12 @@ def _columns(results: Sequence[Result], unbalanced: bool, baseline: bool) -> lis
         metric = "balanced_accuracy" if unbalanced else "accuracy"
         header = "Splits\nbalanced" if unbalanced else "Splits"
         columns.append((header, lambda result: _spread(result.splits(metric))))
-    columns += [c for name in names if name not in held_out for c in _single(name, unbalanced)]
+    for name in names:
+        if name not in held_out:
+            lopsided = any(
+                name in result and result[name].confusion.unbalanced for result in results
+            )
+            columns += _single(name, unbalanced or lopsided)
     if baseline:
         columns.append(("Baseline", lambda result: percent(_main(result).baseline)))
     return columns
@@ -112,15 +112,19 @@ def _single(name: str, unbalanced: bool) -> list[Column]:
     def accuracy(evaluation: Evaluation) -> Cell:
         counts = evaluation.confusion
         plain = percent(counts.accuracy)
-        if name == "val" or _is_exact(name):
+        if name == "val" or is_exact(name):
             return plain
         return Cell(f"{plain.text} {interval(*counts.interval)}", plain.number)
 
+    def both(evaluation: Evaluation) -> Cell:
+        balanced = percent(evaluation.confusion.balanced_accuracy)
+        return Cell(f"{balanced.text} ({accuracy(evaluation).text})", balanced.number)
+
     if not unbalanced:
         return [column("", accuracy)]
-    balanced = column("balanced", lambda e: percent(e.confusion.balanced_accuracy))
     if name not in ("val", "test", "in_sample"):
-        return [balanced]
+        return [column("balanced (plain)", both)]
+    balanced = column("balanced", lambda e: percent(e.confusion.balanced_accuracy))
     return [balanced, column("ROC AUC", lambda e: auc(e.roc_auc)), column("accuracy", accuracy)]
 
 

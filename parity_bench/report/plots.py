@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 
 from parity_bench.arrays import Floats, Labels
 from parity_bench.model.clusterers import Vote
-from parity_bench.result.evaluation import Confusion, Predictions, Result
+from parity_bench.result.evaluation import Confusion, Predictions, Result, is_exact
 
 Style = dict[str, Any]
 
@@ -48,7 +48,7 @@ class Estimate:
 
     @classmethod
     def of(cls, counts: Confusion, balanced: bool = False, exact: bool = False) -> "Estimate":
-        value = counts.balanced_accuracy if balanced else counts.accuracy
+        value = counts.score(balanced)
         if exact or np.isnan(value):
             return cls(value, value, value)
         return cls(value, *(counts.balanced_interval if balanced else counts.interval))
@@ -57,7 +57,7 @@ class Estimate:
 def family(result: Result, prefix: str, balanced: bool = False) -> dict[str, Estimate]:
     """The estimates of one kind of evaluation, by name."""
     return {
-        name: Estimate.of(evaluation.confusion, balanced, exact=prefix == "shift")
+        name: Estimate.of(evaluation.confusion, balanced, is_exact(name))
         for name, evaluation in result.family(prefix).items()
     }
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from parity_bench.result.evaluation import Confusion
+from parity_bench.result.run import varying
 
 TIE_RULE = "higher validation ROC AUC, then fewer features, then the earlier point of the grid"
 
@@ -33,3 +34,9 @@ def rankings(candidates: Sequence[Candidate]) -> list[list[Candidate]]:
         sorted(group, key=lambda c: (-c.validation.balanced_accuracy, -c.roc_auc, c.features))
         for group in by_data.values()
     ]
+
+
+def searched_keys(ranking: Sequence[Candidate]) -> list[str]:
+    """The settings that a table of these candidates must show."""
+    typed = {line.lstrip("+").partition("=")[0] for line in ranking[0].overrides}
+    return varying([candidate.params for candidate in ranking], typed)

@@ -9,7 +9,7 @@ from itertools import combinations
 from parity_bench.arrays import Labels
 from parity_bench.result import paired
 from parity_bench.result.evaluation import Predictions
-from parity_bench.result.run import Run, varying
+from parity_bench.result.run import Run, varying_in
 
 ALL_PAIRS_UP_TO = 10
 MCNEMAR, CORRECTED_T = "McNemar", "corrected t"
@@ -118,7 +118,7 @@ def natural(text: str) -> list[str | int]:
 
 def _group(runs: list[Run]) -> Group:
     """Rank on validation alone. Ties share a rank, and keep the order of their settings."""
-    keys = varying([run.identity.params for run in runs])
+    keys = varying_in(runs)
 
     def score(run: Run) -> float:
         return run.result["val"].confusion.balanced_accuracy if "val" in run.result else 0

@@ -15,6 +15,11 @@ from parity_bench.model.clusterers import Vote
 BALANCED_SHARE = 0.4
 
 
+def is_exact(evaluation: str) -> bool:
+    """A range is scored on every one of its integers, so it has no sampling error."""
+    return evaluation.startswith("shift_")
+
+
 @dataclass(frozen=True)
 class Confusion:
     """Counts of true and false negatives and positives."""
@@ -56,6 +61,9 @@ class Confusion:
             return nan
         # One division, so that equal values are equal floats and ties stay ties.
         return (self.tn * positives + self.tp * negatives) / (2 * negatives * positives)
+
+    def score(self, balanced: bool) -> float:
+        return self.balanced_accuracy if balanced else self.accuracy
 
     @property
     def baseline(self) -> float:
@@ -170,8 +178,9 @@ class Result:
 
     @property
     def unbalanced(self) -> bool:
-        """Whether always giving one answer would look good in any evaluation."""
-        return any(e.confusion.unbalanced for e in self.evaluations.values())
+        """Whether always giving one answer would look good. One odd range does not decide."""
+        sampled = [e for name, e in self.evaluations.items() if not is_exact(name)]
+        return any(e.confusion.unbalanced for e in sampled or self.evaluations.values())
 
     @cached_property
     def metrics(self) -> dict[str, float]:

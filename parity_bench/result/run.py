@@ -1,9 +1,18 @@
 """A result together with what produced it."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from parity_bench.result.evaluation import Result
+
+# Besides a group's own keys, these come and go with other settings.
+_FOLLOWS = {
+    **dict.fromkeys(("wavelet", "boundary", "level"), ("transform",)),
+    "clusterer": ("model",),
+    "seed": ("model", "clusterer"),
+    "protocol.ranges": ("protocol", "task", "data.min", "data.max", "encoding.width"),
+}
 
 
 @dataclass(frozen=True)
@@ -32,6 +41,7 @@ class Run:
     result: Result
     run_id: str = ""
     provenance: Mapping[str, str] = field(default_factory=dict)
+    started: float = 0  # seconds since the epoch
 
 
 @dataclass(frozen=True)
@@ -47,19 +57,26 @@ class Selection:
         return f"Runs left out: {counts}." if counts else ""
 
 
-def varying(settings: Sequence[Mapping[str, str]]) -> list[str]:
-    """The keys that tell these settings apart.
+def varying(settings: Sequence[Mapping[str, str]], typed: Collection[str] = ()) -> list[str]:
+    """The keys whose values differ, or that only some of the settings have.
 
-    A key that some lack, and that is the same wherever it stands, is left out if the other keys
-    already tell them apart: `wavelet` adds nothing to `transform=dwt,fourier`.
+    A key that nobody `typed` is left out where it only follows from another: `wavelet` adds
+    nothing to `transform=dwt,fourier`, nor `model.max_iter` to `model=logistic,mlp`.
     """
-    keys = list(dict.fromkeys(key for params in settings for key in params))
-    chosen = {key for key in keys if len({p[key] for p in settings if key in p}) > 1}
 
-    def distinct(among: set[str]) -> int:
-        return len({tuple(map(params.get, among)) for params in settings})
+    def distinct(*keys: str) -> int:
+        return len({tuple(map(params.get, keys)) for params in settings})
 
-    for key in keys:
-        if distinct(chosen | {key}) > distinct(chosen):
-            chosen.add(key)
-    return [key for key in keys if key in chosen]
+    def is_implied(key: str) -> bool:
+        group, dot, _ = key.partition(".")
+        owners = _FOLLOWS.get(key) or ((group,) if dot and group != "encoding" else ())
+        return key not in typed and distinct(key, *owners) == distinct(*owners)
+
+    keys = dict.fromkeys(key for params in settings for key in params)
+    return [key for key in keys if distinct(key) > 1 and not is_implied(key)]
+
+
+def varying_in(runs: Sequence[Run]) -> list[str]:
+    """The settings that a table of these runs must show."""
+    typed = {key for run in runs for key in re.findall(r"([\w.]+)=", run.identity.name)}
+    return varying([run.identity.params for run in runs], typed)

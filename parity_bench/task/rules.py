@@ -1,6 +1,5 @@
 """Tasks whose labels follow from the integer."""
 
-
 import numpy as np
 
 from parity_bench import limits

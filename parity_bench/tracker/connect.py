@@ -82,9 +82,11 @@ def make_artifacts_relative(path: Path, experiment_id: str) -> None:
     """MLflow stores an absolute folder, which breaks when the store moves. Only SQL can mend it."""
     with sql(path) as database:
         database.execute(
-            "UPDATE experiments SET artifact_location = :folder WHERE experiment_id = :id AND "
-            "(artifact_location LIKE '%/' || :folder "
-            "OR artifact_location LIKE 'mlflow-artifacts:%')",
+            """UPDATE experiments SET artifact_location = :folder WHERE experiment_id = :id AND (
+                artifact_location LIKE '%/' || :folder
+                OR artifact_location LIKE 'mlflow-artifacts:%'  -- made in the UI, and still empty
+                AND NOT EXISTS (SELECT 1 FROM runs WHERE experiment_id = :id)
+            )""",
             {"folder": f"{ARTIFACTS}/{experiment_id}", "id": experiment_id},
         )
 
@@ -104,6 +106,7 @@ def _prepare_file(path: Path) -> None:
                 stale.unlink()
             building = folder / f".building-{os.getpid()}.db"
             MlflowClient(Location.sqlite(building).uri).search_experiments(max_results=1)
+            make_artifacts_relative(building, "0")  # MLflow's default experiment
             building.replace(path)
 
 

@@ -56,6 +56,10 @@ class Location:
     def is_http(self) -> bool:
         return self.uri.startswith("http")
 
+    @property
+    def is_loopback(self) -> bool:
+        return urlsplit(self.uri).hostname in ("localhost", "127.0.0.1", "::1")
+
     def check_exists(self) -> None:
         """For commands that only read: they never create a store."""
         if self.path and not self.path.is_file():

@@ -4,7 +4,7 @@ import tempfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from json import JSONDecodeError
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -40,41 +40,51 @@ class Store:
 
     def select(self, where: str = "") -> Selection:
         """The latest finished run of each configuration that matches an MLflow filter."""
-        latest: dict[tuple[str, str], MlflowRun] = {}
         left_out: Counter[str] = Counter()
+        seen, chosen = set(), []
         with explained(self.location):
-            for run in self.search(where, ViewType.ALL):
-                tags = run.data.tags
-                if stored.FORMAT_TAG not in tags:
-                    left_out["from other programs"] += 1
-                elif run.info.lifecycle_stage != "active":
-                    left_out["deleted"] += 1
-                elif run.info.status != "FINISHED":
-                    left_out[run.info.status.lower().replace("running", "unfinished")] += 1
+            # The filter comes second, or it could bring back a run that a later one replaced.
+            matching = (
+                {run.info.run_id for run in self.search(where, ViewType.ALL)} if where else None
+            )
+            for run in self.search("", ViewType.ALL):
+                key = tuple(run.data.tags.get(stored.PREFIX + n) for n in ("config_id", "data_id"))
+                if not (reason := _why_not(run)):
+                    reason = "repeated later" if key in seen else ""
+                    seen.add(key)
+                if matching is not None and run.info.run_id not in matching:
+                    continue
+                if reason:
+                    left_out[reason] += 1
                 else:
-                    key = tags[f"{stored.PREFIX}config_id"], tags[f"{stored.PREFIX}data_id"]
-                    if latest.setdefault(key, run) is not run:
-                        left_out["repeated later"] += 1
-            selection = Selection(self._load(list(latest.values())), dict(left_out))
-            if not selection.runs:
+                    chosen.append(run)
+            runs = self._load(chosen)
+            left_out["with missing or damaged artifacts"] = len(chosen) - len(runs)
+            selection = Selection(runs, +left_out)
+            if not runs:
                 raise InputError(self._nothing_found(where, selection))
         return selection
 
     def find(self, reuse_ids: Sequence[str]) -> dict[str, Run]:
         """The latest finished run for each of these ids that has one. Each is one query."""
-        found = {}
+        found: dict[str, Run] = {}
         with explained(self.location):
             for reuse_id in reuse_ids:
                 where = f"tags.`{stored.PREFIX}reuse_id` = '{reuse_id}' and status = 'FINISHED'"
-                for run in self.client.search_runs([self.experiment_id], where, max_results=1):
-                    with suppress(StoreError):  # one whose artifacts are lost is run again
-                        (found[reuse_id],) = self._load([run])
+                latest = self.client.search_runs([self.experiment_id], where, max_results=1)
+                found |= {run.identity.reuse_id: run for run in self._load(latest)}
         return found
 
     def predictions(self, run: Run, evaluation: str) -> Predictions:
         with explained(self.location):
-            content = self._read(run.run_id, stored.predictions_file(evaluation))
-            return stored.read_predictions(content)
+            name = stored.predictions_file(evaluation)
+            try:
+                return stored.read_predictions(self._read(run.run_id, name))
+            except (FileNotFoundError, ValueError, KeyError):
+                raise StoreError(
+                    f"{name} of the run {run.run_id} is missing or damaged. Repeat it: "
+                    f"{run.identity.command}"
+                ) from None
 
     def search(self, where: str, view: int = ViewType.ACTIVE_ONLY) -> Iterator[MlflowRun]:
         """Every matching run, newest first, over all of MLflow's pages."""
@@ -95,16 +105,21 @@ class Store:
 
     def artifact_folder(self, uri: str) -> Path | None:
         """A run's folder, or None where the tracking server serves it. No other host is asked."""
-        parts = urlsplit(uri)
-        if parts.scheme == "mlflow-artifacts" and not parts.netloc and self.location.is_http:
+        parts, store = urlsplit(uri), self.location
+        if parts.scheme == "mlflow-artifacts" and not parts.netloc and store.is_http:
             return None
-        if len(parts.scheme) > 1 and parts.scheme != "file":  # one letter is a Windows drive
-            raise StoreError(
-                f"The artifacts of {self.experiment!r} lie at {parts.scheme}://{parts.hostname}, "
-                "outside the store. Use an experiment whose artifacts the server itself serves."
-            )
-        folder = Path(local_file_uri_to_path(uri))
-        return self.location.path.parent / folder if self.location.path else folder
+        if len(parts.scheme) <= 1 or parts.scheme == "file":  # one letter is a Windows drive
+            folder = Path(local_file_uri_to_path(uri))
+            if store.path:
+                return store.path.parent / folder
+            # A server's own folder is ours too only if the server is on this machine.
+            if folder.is_absolute() and (not store.is_http or store.is_loopback):
+                return folder
+        raise StoreError(
+            f"The artifacts of {self.experiment!r} lie outside the store {store}, at "
+            f"{uri.rpartition('@')[2][:80]}. Open it as its runs were written, by its SQLite file "
+            "or through its server, or use a new experiment on a server that serves artifacts."
+        )
 
     def _find_experiment(self) -> str:
         found = self.client.get_experiment_by_name(self.experiment)
@@ -121,32 +136,35 @@ class Store:
             )
         return str(found.experiment_id)
 
-    def _load(self, runs: list[MlflowRun]) -> list[Run]:
-        def load(run: MlflowRun) -> Run:
+    def _load(self, runs: Sequence[MlflowRun]) -> list[Run]:
+        """Those of the runs whose result can be read."""
+
+        def load(run: MlflowRun) -> Run | None:
             tags, run_id = run.data.tags, run.info.run_id
             self._artifact_uris[run_id] = run.info.artifact_uri
-            return Run(
-                stored.read_identity(run.info.run_name, run.data.params, tags),
-                stored.read_result(self._read(run_id, stored.EVALUATIONS)),
-                run_id,
-                {key: value for key, value in tags.items() if key.startswith(("version.", "git."))},
-            )
+            try:
+                result = stored.read_result(self._read(run_id, stored.EVALUATIONS))
+                identity = stored.read_identity(run.info.run_name, run.data.params, tags)
+            except (FileNotFoundError, JSONDecodeError, KeyError):
+                return None
+            provenance = {k: v for k, v in tags.items() if k.startswith(("version.", "git."))}
+            return Run(identity, result, run_id, provenance, run.info.start_time / 1000)
 
         with ThreadPoolExecutor(8 if self.location.is_http else 1) as pool:
-            return list(pool.map(load, runs))
+            return list(filter(None, pool.map(load, runs)))
 
     def _read(self, run_id: str, name: str) -> bytes:
         uri = self._artifact_uris[run_id]
-        if (folder := self.artifact_folder(uri)) is None:
-            with tempfile.TemporaryDirectory() as scratch:
-                repository = get_artifact_repository(uri, self.client.tracking_uri)
-                return Path(repository.download_artifacts(name, scratch)).read_bytes()
-        try:
+        if folder := self.artifact_folder(uri):
             return (folder / name).read_bytes()
-        except FileNotFoundError:
-            raise StoreError(
-                f"{folder / name} is missing. Keep mlruns/ beside mlflow.db, or delete the run."
-            ) from None
+        repository = get_artifact_repository(uri, self.client.tracking_uri)
+        with tempfile.TemporaryDirectory() as scratch:
+            try:
+                return Path(repository.download_artifacts(name, scratch)).read_bytes()
+            except MlflowException:
+                if name in (file.path for file in repository.list_artifacts()):
+                    raise
+                raise FileNotFoundError(f"{uri}/{name}") from None
 
     def _nothing_found(self, where: str, selection: Selection) -> str:
         if not where:
@@ -166,3 +184,14 @@ class Store:
             f"No finished run of {self.experiment!r} matches {where!r}. Its runs differ in "
             f"{menu or 'no parameter'}."
         )
+
+
+def _why_not(run: MlflowRun) -> str:
+    """Why a run holds no result of ours; empty if it does."""
+    if stored.FORMAT_TAG not in run.data.tags:
+        return "from other programs"
+    if run.info.lifecycle_stage != "active":
+        return "deleted"
+    return {"FINISHED": "", "FAILED": "failed", "KILLED": "killed"}.get(
+        run.info.status, "unfinished"
+    )

@@ -17,6 +17,8 @@ Block = tuple[slice, Iterable[Floats]]
 Marked = TypeVar("Marked", bound=Transform)
 
 BLOCK_VALUES = 2**19
+# Signals on which a transform that claims to be linear is checked.
+_PROBES = np.array([0, 2**64 - 1, 0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F], dtype=np.uint64)
 
 
 def linear(transform: Marked) -> Marked:
@@ -34,14 +36,21 @@ class Bank:
     def __init__(self, transform: Transform, length: int, settings: Mapping[str, Any]) -> None:
         self._transform = partial(transform, **settings)
         self._length = length
-        self.responses = self._transform(np.eye(length))
-        bands = self.responses.values() if isinstance(self.responses, dict) else ()
-        if not bands or not all(_is_band(band, length) for band in bands):
+        probes = unpack(_PROBES, length)
+        bands = self._transform(np.vstack([np.eye(length), probes]))
+        shaped = isinstance(bands, dict) and bands
+        if not shaped or not all(_is_band(band, length + len(probes)) for band in bands.values()):
             raise InputError(
                 "A transform must return a dict of bands, each a real array with a row per signal."
             )
+        self.responses = {name: band[:length] for name, band in bands.items()}
         self.is_linear = getattr(getattr(transform, "func", transform), "linear", False)
         self._matrix = Matrix(self.responses) if self.is_linear else None
+        if self.is_linear:
+            whole = np.hstack(list(bands.values()))
+            error = np.abs(probes @ whole[:length] - whole[length:]).max()
+            if not error <= 1e-9 * np.abs(whole).max():
+                raise InputError("This transform is marked @linear, but is not. Remove the mark.")
 
     def coefficients(self, codes: Integers, names: list[str]) -> Iterator[Block]:
         """Each block's rows, and its named bands with a row per signal and contiguous columns."""
@@ -70,10 +79,6 @@ def _blocks(rows: int, width: int) -> Iterator[slice]:
     return (slice(start, start + size) for start in range(0, rows, size))
 
 
-def _is_band(band: object, length: int) -> bool:
-    return (
-        isinstance(band, np.ndarray)
-        and band.ndim == 2
-        and len(band) == length
-        and np.isrealobj(band)
-    )
+def _is_band(band: Any, rows: int) -> bool:
+    matrix = isinstance(band, np.ndarray) and band.ndim == 2 and band.size > 0
+    return matrix and np.shape(band)[0] == rows and np.isrealobj(band)

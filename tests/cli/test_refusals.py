@@ -64,6 +64,8 @@ from parity_bench import limits
         ("search protocol=full", "its own protocol"),
         ("search bands=Z", "Unknown band"),
         ("explain level=1,2", "one configuration"),
+        ("explain protocol=bit_bands", "Leave out protocol="),
+        ("task._target_=parity_bench.task.rules.prime", "Add an option"),
         ("report", "no store"),
         ("ui", "no store"),
     ],

@@ -15,15 +15,15 @@ from parity_bench.config.job import Job
 from parity_bench.tracker.location import Location
 from parity_bench.tracker.writer import Writer
 
-COMPOSER = Composer()
 NASTY = "=1+1 <img src=x onerror=alert(1)> *a* [b](c) | \\input{d} $x^$ %#&_~ 数 www.e.org"
 
 
 def store(folder, *points, params=None):
     """Store real results through the product's writer, without a process for each."""
     writer = Writer(Location.sqlite(folder / "mlflow.db"), "parity-bench", "test")
+    composer = Composer()
     for point in points:
-        job = Job(COMPOSER, [*QUICK, "protocol.n_splits=5", *point.split()])
+        job = Job(composer, [*QUICK, "protocol.n_splits=5", *point.split()])
         job.params.update(params or {})
         writer.start(identify(job))
         writer.finish(job.experiment.run(), {})
@@ -104,13 +104,33 @@ def test_repeats_failures_and_strangers_are_left_out_and_counted(folder):
     writer.client.delete_run(third)
     writer.client.set_terminated(writer.client.create_run(writer.experiment_id).info.run_id)
     for ending in (lambda: writer.fail("no"), lambda: writer.end_unfinished("KILLED"), int):
-        writer.start(identify(Job(COMPOSER, [])))
+        writer.start(identify(Job(Composer(), [])))
         ending()
     text, runs, _ = report(folder)
     assert sorted(runs.level) == [1, 2]
     assert latest in set(runs.run_id)
     counts = "1 deleted, 1 failed, 1 from other programs, 1 killed, 1 repeated later, 1 unfinished"
     assert counts in text
+
+
+def test_a_filter_revives_no_replaced_run_and_a_damaged_one_is_left_out(folder, refusal):
+    writer = store(folder, "level=1", "level=1", "level=2")
+    damaged, _, replaced = (stored.info for stored in writer.search(""))
+    assert "No finished run" in refusal(
+        "report", "--filter", f"run_id = '{replaced.run_id}'", cwd=folder
+    )
+    (folder / damaged.artifact_uri / "evaluations.json").write_text("")
+    text, runs, _ = report(folder)
+    assert len(runs) == 1
+    assert "1 with missing or damaged artifacts" in text
+
+
+def test_an_edited_label_file_gives_groups_that_can_be_told_apart(folder):
+    path = folder / "labels.csv"
+    for modulus in (2, 3):
+        path.write_text("integer,label\n" + "".join(f"{n},{n % modulus == 0}\n" for n in range(99)))
+        store(folder, f"task=file task.path={path}")
+    assert report(folder)[0].count(", last run 20") == 2
 
 
 def test_other_tasks_splits_and_in_sample_runs_are_never_ranked_or_paired_together(folder):

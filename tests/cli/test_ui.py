@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 from playwright.sync_api import expect
-from support import CLI, answers, environment, free_port, started, stored_runs, wait_for
+from support import CLI, answers, cli, environment, free_port, started, stored_runs, wait_for
 
 
 @pytest.mark.xdist_group("swept")
@@ -21,6 +21,9 @@ def test_the_ui_shows_the_runs_and_their_pictures_from_any_folder(swept, browser
             page.get_by_text("confusion.png").first.click()
         assert picture.value.ok
         page.close()
+        # Through this server, the store's relative paths would land in the wrong folder.
+        refused = cli(tmp_path, status=1, env={"MLFLOW_TRACKING_URI": url})
+        assert "by its SQLite file" in refused.stderr
     assert list(tmp_path.iterdir()) == []
 
 

@@ -60,9 +60,21 @@ def test_a_setting_without_effect_is_not_recorded(base, idle):
     assert (changed.params, changed.name, changed.reuse_id) == (plain.params, base, plain.reuse_id)
 
 
-@pytest.mark.parametrize("steps", ["clusterer=gmm", "model=tree", "model=svm", "model=mlp"])
+@pytest.mark.parametrize(
+    "steps", ["clusterer=gmm", "model=tree", "model=svm", "model=logistic +model.solver=saga"]
+)
 def test_the_seed_counts_wherever_it_is_used(steps):
     assert identity(f"{steps} seed=1").params["seed"] == "1"
+
+
+def test_a_null_counts_where_it_is_not_the_default():
+    assert "model.max_depth" not in identity("model=tree").params
+    assert identity("model=logistic model.C=null").params["model.C"] == "null"
+
+
+def test_the_last_override_of_a_key_wins():
+    (point,) = expand(COMPOSER, ["level=2", "++level=4"])
+    assert Job(COMPOSER, point).params["level"] == "4"
 
 
 def test_only_the_same_rows_and_splits_share_a_data_fingerprint():

@@ -68,6 +68,7 @@ def test_a_level_past_the_signals_end_works_in_every_mode():
         ({"statistic": lambda band: band.mean()}, "one value per row"),
         ({"statistic": lambda band: np.full(len(band), np.nan)}, "not finite"),
         ({"decomposition": lambda signals: signals}, "dict of bands"),
+        ({"decomposition": bank.linear(lambda s: {"a": np.abs(np.diff(s))})}, "Remove the mark"),
     ],
 )
 def test_a_faulty_plug_in_is_refused(settings, cause):

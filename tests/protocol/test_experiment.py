@@ -86,6 +86,13 @@ def test_results_do_not_depend_on_workers_or_block_sizes(settings, monkeypatch):
         assert build(*overrides).run() == expected
 
 
+def test_a_task_that_fails_inside_a_range_never_shortens_it():
+    experiment = build("protocol=range_shift", "clusterer=exact")
+    data = replace(experiment.data, rule=lambda n: next(iter(())) if n[0] > 10**5 else n % 2)
+    with pytest.raises(RuntimeError):
+        replace(experiment, data=data).run()
+
+
 def percentages(result):
     names = ["val_accuracy", "test_accuracy", "splits_mean", "splits_std"]
     names += [f"{name}_accuracy" for name in result.family("shift")]

@@ -39,8 +39,10 @@ def test_always_no_is_chance_and_one_class_has_no_balanced_accuracy():
     assert "shift_24_28_balanced_accuracy" not in found
 
 
-def test_varying_names_only_what_tells_runs_apart():
-    dwt, fourier = {"transform": "dwt", "wavelet": "db2", "n": "1"}, {"transform": "f", "n": "1"}
+def test_varying_hides_only_what_follows_from_another_setting():
+    dwt, fourier = {"transform": "dwt", "wavelet": "db2"}, {"transform": "fourier"}
+    haar = dwt | {"wavelet": "haar"}
     assert varying([dwt, fourier]) == ["transform"]
-    assert varying([dwt, fourier, dwt | {"wavelet": "haar"}]) == ["transform", "wavelet"]
-    assert varying([dwt, dwt | {"mask": "0"}]) == ["mask"]
+    assert varying([dwt, fourier, haar]) == ["transform", "wavelet"]
+    assert varying([haar, fourier], typed=["wavelet"]) == ["transform", "wavelet"]
+    assert varying([dwt, haar | {"encoding.mask_bit": "0"}]) == ["wavelet", "encoding.mask_bit"]

@@ -1,0 +1,115 @@
+"""The manual's examples. Those of the how-to pages run in full, against an installed wheel."""
+
+import doctest
+import re
+import shlex
+import subprocess
+import sys
+import sysconfig
+import tarfile
+import venv
+from importlib import import_module
+
+import pytest
+from support import ROOT, code_blocks
+
+from parity_bench.cli.main import COMMANDS, parse
+from parity_bench.config.compose import Composer
+from parity_bench.config.grid import expand
+from parity_bench.config.job import Job
+
+PAGES = ["README.md", *(f"docs/{path.name}" for path in sorted(ROOT.glob("docs/*.md")))]
+
+
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    """The bin folder of an environment with the wheel, which borrows this one's dependencies."""
+    home = tmp_path_factory.mktemp("installed")
+    quietly = {"check": True, "capture_output": True}
+    subprocess.run([sys.executable, "-m", "build", "--no-isolation", "-o", home, ROOT], **quietly)
+    with tarfile.open(next(home.glob("*.tar.gz"))) as source:
+        assert not [name for name in source.getnames() if re.search("mlruns|multirun|venv", name)]
+    venv.create(home / "env", symlinks=True)
+    pip = [sys.executable, "-m", "pip", "--python", home / "env/bin/python", "install"]
+    subprocess.run([*pip, "--no-deps", "--no-index", next(home.glob("*.whl"))], **quietly)
+    (packages,) = home.glob("env/lib/*/site-packages")
+    (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
+    return home / "env/bin"
+
+
+def shell(installed, folder, script):
+    env = {"PATH": str(installed), "HOME": str(folder.parent)}
+    done = subprocess.run(
+        ["/bin/sh", "-ec", script], cwd=folder, env=env, capture_output=True, text=True
+    )
+    assert (done.returncode, done.stderr) == (0, ""), script
+    return done.stdout
+
+
+def follow(installed, folder, page):
+    """Do what the page says. A block that starts with a file's name is saved under it."""
+    printed = ""
+    for language, text in code_blocks(page, "sh|python|yaml"):
+        if named := re.match(r"# (\S+\.\w+)\n", text):
+            (folder / named[1]).parent.mkdir(parents=True, exist_ok=True)
+            (folder / named[1]).write_text(text)
+        else:
+            script = text if language == "sh" else f"python -c {shlex.quote(text)}"
+            printed += shell(installed, folder, script)
+    return printed
+
+
+@pytest.mark.xdist_group("installed")
+def test_the_tutorial(installed, tmp_path):
+    printed = follow(installed, tmp_path, "docs/tutorial.md")
+    assert "84.26 [82.60, 85.79]" in printed
+    assert "Whole width" in printed
+    where = "python -c 'from parity_bench.config.compose import CONF; print(CONF)'"
+    assert shell(installed, tmp_path, where).startswith(str(installed.parent))
+
+
+@pytest.mark.xdist_group("installed")
+def test_own_tasks_and_plug_ins_and_when_their_runs_are_reused(installed, tmp_path):
+    printed = follow(installed, tmp_path, "docs/own-task.md")
+    assert "No range shift" in printed
+    assert re.search(r"^halves .*\d\d\.\d\d", printed, re.MULTILINE)
+
+    with (tmp_path / "mine.py").open("a") as plug_in:
+        plug_in.write("\ndef lazily():\n    import helper\n")
+    again = "parity-bench task=ends_in protocol=holdout resume=true"
+    for helper, reused in [("A = 1", False), ("A = 1", True), ("A = 2", False)]:
+        (tmp_path / "helper.py").write_text(helper)
+        assert ("1 reused" in shell(installed, tmp_path, again)) == reused
+
+
+def test_every_other_command_is_valid():
+    composer = Composer()
+    lines = [
+        shlex.split(line)[1:]
+        for page in set(PAGES) - {"docs/own-task.md"}
+        for _, text in code_blocks(page, "sh|bash")
+        for line in text.replace("\\\n", "").splitlines()
+        if line.startswith("parity-bench")
+    ]
+    assert len(lines) > 10
+    for words in lines:
+        command = words.pop(0) if words and words[0] in COMMANDS else "run"
+        for point in expand(composer, getattr(parse(command, words), "overrides", [])):
+            Job(composer, point).check()
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_links_lead_somewhere(page):
+    links = re.findall(r"\]\(([^)#]*)#?([^)]*)\)", (ROOT / page).read_text("utf-8"))
+    for name, anchor in links:
+        target = (ROOT / page).parent / name if name else ROOT / page
+        assert target.exists(), name
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8"))
+            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+
+
+@pytest.mark.parametrize("module", ["api", "features.representation", "model.vote"])
+def test_docstring_examples(module):
+    failed, tried = doctest.testmod(import_module(f"parity_bench.{module}"))
+    assert (failed, bool(tried)) == (0, True)
