@@ -130,6 +130,27 @@ def mlflow_server(folder, backend="sqlite:///server.db"):
         yield f"http://127.0.0.1:{port}", process
 
 
+@contextmanager
+def network_watch(folder):
+    """An environment in which Python cannot connect out. The test fails if a process tries."""
+    folder.mkdir()
+    (folder / "sitecustomize.py").write_text(
+        "import sys\n"
+        f"log = open({str(folder / 'events')!r}, 'a', buffering=1)\n"
+        "log.write('started\\n')\n"
+        "def watch(event, arguments):\n"
+        "    lookup = event in ('socket.getaddrinfo', 'socket.gethostbyname')\n"
+        "    if event == 'socket.connect' or (lookup and arguments[0] != '127.0.0.1'):\n"
+        "        log.write(f'{event} {arguments}\\n')\n"
+        "        raise OSError('no network')\n"
+        "sys.addaudithook(watch)\n"
+    )
+    # MLflow keeps its telemetry off by itself where it sees a test or CI.
+    hidden = "PYTEST_CURRENT_TEST", "CI", "MLFLOW_DISABLE_TELEMETRY"
+    yield {k: v for k, v in environment(PYTHONPATH=str(folder)).items() if k not in hidden}
+    assert set((folder / "events").read_text().splitlines()) == {"started"}
+
+
 def program(name, *more_folders):
     """A program's path. Without it the test is skipped, except in CI."""
     path = os.pathsep.join([os.environ["PATH"], *map(str, more_folders)])

@@ -38,7 +38,7 @@ def installed(tmp_path_factory):
 
 
 def shell(installed, folder, script):
-    env = {"PATH": str(installed), "HOME": str(folder.parent)}
+    env = {"PATH": f"{installed}:/usr/bin:/bin", "HOME": str(folder.parent)}
     done = subprocess.run(
         ["/bin/sh", "-ec", script], cwd=folder, env=env, capture_output=True, text=True
     )

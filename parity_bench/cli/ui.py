@@ -9,6 +9,9 @@ from parity_bench.errors import InputError, check_int
 from parity_bench.tracker.location import QUIET_MLFLOW, VARIABLE, Location
 
 _HOST = "127.0.0.1"
+_LEAN = {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false", "MLFLOW_ENABLE_AI_GATEWAY": "false"}
+# Otherwise the UI opens on its pages about language models.
+START_PAGE = "#/experiments?workflowType=machine_learning"
 
 
 def main(options: Namespace) -> int:
@@ -26,9 +29,12 @@ def main(options: Namespace) -> int:
             f"Port {port} cannot be used: {os.strerror(error.errno or 0).lower()}. Choose another "
             "with --port."
         ) from None
-    print(f"Starting the MLflow UI at http://{_HOST}:{port}. Ctrl-C stops it.", flush=True)
+    print(
+        f"Starting the MLflow UI. Ctrl-C stops it.\nOpen http://{_HOST}:{port}/{START_PAGE}",
+        flush=True,
+    )
     os.chdir(location.path.parent)  # the artifacts' paths are relative to the store
-    environment = os.environ | QUIET_MLFLOW | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
+    environment = os.environ | QUIET_MLFLOW | _LEAN
     environment.pop(VARIABLE, None)
     # A shared store's folder may hold Python files, and none of them may be imported.
     environment["PYTHONSAFEPATH"] = "1"

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
@@ -116,7 +117,7 @@ def _integer(cell: str, line: int) -> int:
 
 def _label(cell: object) -> str:
     """One spelling for each label, so that `TRUE`, `true`, `1` and `1.0` agree."""
-    label = str(cell).strip().casefold()
+    label = unicodedata.normalize("NFKC", str(cell)).strip().casefold()
     whole = _WHOLE.fullmatch(label)
     return (whole[1] or whole[2]) if whole else _SPELLINGS.get(label, label)
 
@@ -125,7 +126,7 @@ def _dataset(found: dict[int, tuple[str, int]], positive: object) -> Dataset:
     counts = Counter(label for label, _ in found.values())
     classes = [label for label, _ in counts.most_common()]
     if len(classes) < 2:
-        raise InputError(f"it has {len(found)} rows and {len(classes)} class. A task needs two.")
+        raise InputError(f"its {len(found)} rows do not hold two classes, and a task needs two.")
     if len(classes) > 2:
         line = next(line for label, line in found.values() if label == classes[2])
         raise InputError(

@@ -8,6 +8,7 @@ killed however its parent goes.
 import gc
 import multiprocessing
 import signal
+import time
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
@@ -46,10 +47,10 @@ class BackgroundWriter:
         self._submit("open", location, experiment, launch)
 
     def start(self, identity: Identity) -> None:
-        self._submit("start", identity)
+        self._submit("start", identity, time.time())
 
     def finish(self, result: Result, files: Mapping[str, bytes]) -> None:
-        self._submit("finish", result, files)
+        self._submit("finish", result, files, time.time())
 
     def fail(self, cause: str) -> None:
         self._submit("fail", cause)

@@ -13,6 +13,7 @@ DEFAULT_EXPERIMENT = "parity-bench"
 # MLflow reads these when it is imported, and so does its UI.
 QUIET_MLFLOW = {
     "MLFLOW_DISABLE_TELEMETRY": "true",
+    "MLFLOW_MODEL_CATALOG_URI": "",  # or it may fetch a list of language models
     "MLFLOW_DISABLE_AGENT_HINT": "1",
     "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
 }

@@ -33,18 +33,20 @@ class Writer(Store):
                 make_artifacts_relative(location.path, self.experiment_id)
             self.artifact_folder(self.client.get_experiment(self.experiment_id).artifact_location)
 
-    def start(self, identity: Identity) -> None:
+    def start(self, identity: Identity, at: float | None = None) -> None:
+        """`at` is the time of the event, where the call had to queue."""
         tags = stored.identity_tags(identity) | provenance() | {_LAUNCH_TAG: self._launch}
         if "git.commit" in tags:
             tags["mlflow.source.git.commit"] = tags["git.commit"]
         tags["mlflow.source.name"] = "parity-bench"
         self._params = [Param(key, value) for key, value in identity.params.items()]
         with explained(self.location):
-            self._run = self.client.create_run(self.experiment_id, None, tags, identity.name).info
+            run = self.client.create_run(self.experiment_id, _millis(at), tags, identity.name)
+        self._run = run.info
 
-    def finish(self, result: Result, files: Mapping[str, bytes]) -> None:
+    def finish(self, result: Result, files: Mapping[str, bytes], at: float | None = None) -> None:
         """Store the result of the run that was started last, with these further files."""
-        now = int(time.time() * 1000)
+        now = _millis(at)
         metrics = [Metric(key, value, now, 0) for key, value in result.metrics.items()]
         for name in ("accuracy", "balanced_accuracy"):
             values = spread.values if (spread := result.splits(name)) else ()
@@ -53,7 +55,7 @@ class Writer(Store):
         with explained(self.location):
             self.client.log_batch(self._run.run_id, metrics, self._params)
             self._upload(files)
-            self.client.set_terminated(self._run.run_id, "FINISHED")
+            self.client.set_terminated(self._run.run_id, "FINISHED", now)
 
     def fail(self, cause: str) -> None:
         with explained(self.location):
@@ -85,6 +87,10 @@ class Writer(Store):
         with tempfile.TemporaryDirectory() as scratch:
             _write(Path(scratch), files)
             get_artifact_repository(uri, self.client.tracking_uri).log_artifacts(scratch)
+
+
+def _millis(at: float | None) -> int:
+    return int(1000 * (at or time.time()))
 
 
 def _write(folder: Path, files: Mapping[str, bytes]) -> None:

@@ -18,6 +18,7 @@ from support import (
     free_port,
     kill_tree,
     mlflow_server,
+    network_watch,
     query,
     started,
     statuses,
@@ -204,24 +205,7 @@ def test_a_server_with_a_password_that_goes_away(tmp_path):
 
 
 def test_no_command_opens_a_network_connection(folder, tmp_path):
-    watcher = tmp_path / "watcher"
-    watcher.mkdir()
-    (watcher / "sitecustomize.py").write_text(
-        "import sys\n"
-        f"log = open({str(tmp_path / 'events')!r}, 'a', buffering=1)\n"
-        "log.write('started\\n')\n"
-        "def watch(event, arguments):\n"
-        "    if event in ('socket.connect', 'socket.getaddrinfo', 'socket.gethostbyname'):\n"
-        "        log.write(f'{event} {arguments}\\n')\n"
-        "        raise OSError('no network')\n"
-        "sys.addaudithook(watch)\n"
-    )
-    # MLflow keeps its telemetry off by itself where it sees a test or CI.
-    hidden = "PYTEST_CURRENT_TEST", "CI", "MLFLOW_DISABLE_TELEMETRY"
-    env = {key: v for key, v in os.environ.items() if key not in hidden} | {
-        "PYTHONPATH": str(watcher)
-    }
-    for arguments in (QUICK, ["report"]):
-        with started([*CLI, *arguments], folder, env=env) as process:
-            assert process.wait() == 0
-    assert set((tmp_path / "events").read_text().splitlines()) == {"started"}
+    with network_watch(tmp_path / "watch") as env:
+        for arguments in (QUICK, ["report"]):
+            with started([*CLI, *arguments], folder, env=env) as process:
+                assert process.wait() == 0

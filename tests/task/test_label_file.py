@@ -47,6 +47,7 @@ def test_files_as_people_save_them_read_alike(read, content):
 def test_any_two_labels_need_the_positive_one(read):
     content = "integer,label\n1,Cat\n2,dog\n3,cat"
     assert read(content, positive="CAT") == [(1, True), (2, False), (3, True)]
+    assert read("integer,label\n1,\u00e9\n2,e\u0301\n3,x", positive="x")[1] == (2, False)
     assert read(CLEAN, positive=0)[0] == (2, True)
     for positive in (None, "bird"):
         with pytest.raises(InputError, match=r"'cat' and 'dog'.*task\.positive"):
