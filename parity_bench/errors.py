@@ -1,9 +1,11 @@
 """Errors that a user can cure, and the checks that raise them."""
 
+import contextlib
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
 from difflib import get_close_matches
 from numbers import Integral, Real
+from pathlib import Path
+from traceback import extract_tb
 
 
 class InputError(ValueError):
@@ -17,7 +19,10 @@ class StoreError(RuntimeError):
 def check_int(name: str, value: object, low: int, high: int) -> int:
     """Return `value` if it is a whole number from `low` to `high`."""
     if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
-        raise InputError(f"{name} must be a whole number from {low:,} to {high:,}, not {value!r}.")
+        raise InputError(
+            f"{name} must be a whole number from {low:,} to {high:,}, in digits alone, "
+            f"not {value!r}."
+        )
     return int(value)
 
 
@@ -48,12 +53,25 @@ def unknown(name: str, value: object, allowed: Collection[str]) -> InputError:
 
 
 def describe(error: BaseException) -> str:
-    """One message for any error; those that are not ours also name their type."""
-    ours = isinstance(error, InputError | StoreError)
-    return str(error) if ours else f"{type(error).__name__}: {error}"
+    """One message for any error. Those that are not ours name their type, and a plug-in's line."""
+    if isinstance(error, InputError | StoreError):
+        return str(error)
+    frames = [frame for frame in extract_tb(error.__traceback__) if _is_users(frame.filename)]
+    where = f" (at {Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
+    return f"{type(error).__name__}: {error}{where}"
 
 
-@contextmanager
+def _is_users(filename: str) -> bool:
+    path = Path(filename)
+    homes = Path(__file__).parent, Path(contextlib.__file__).parent  # ours, and Python's
+    return (
+        path.is_file()
+        and "site-packages" not in path.parts
+        and not any(map(path.is_relative_to, homes))
+    )
+
+
+@contextlib.contextmanager
 def as_input_error() -> Iterator[None]:
     """What a plug-in or a scikit-learn estimator raises is about the user's settings or code."""
     try:

@@ -83,6 +83,6 @@ def parse(command: str, arguments: Sequence[str]) -> Namespace:
         add("--port", type=int, default=5000, metavar="N", help="default: %(default)s")
     options = parser.parse_intermixed_args(arguments)
     for word in getattr(options, "overrides", [])[:1]:
-        if command == "run" and word.isalpha():
+        if command == "run" and word.isalpha() and "=" not in arguments:
             raise unknown("command", word, COMMANDS)
     return options

@@ -29,9 +29,14 @@ def main(options: Namespace) -> int:
         tracking.ready()
         with as_input_error():
             candidates, skipped = validate(composer, points)
-        for cause in dict.fromkeys(skipped.values()):
-            first, *more = (point for point, why in skipped.items() if why == cause)
-            print(f"Skipped {' '.join(first)} and {len(more):,} more: {cause}", file=sys.stderr)
+        for reason in dict.fromkeys(skipped.values()):
+            first, *more = (point for point, why in skipped.items() if why == reason)
+            which = " ".join(first) + (f" and {len(more):,} more" if more else "")
+            print(
+                "Failed:" if reason.crashed else "Skipped:",
+                f"{which}: {reason.cause}",
+                file=sys.stderr,
+            )
 
         from parity_bench.report.frames import search_frame, to_csv
 
@@ -51,7 +56,7 @@ def main(options: Namespace) -> int:
         print(
             winners.failure_report(), f"Its folder still has {_TABLE}.", sep="\n", file=sys.stderr
         )
-    return bool(winners.failures)
+    return bool(winners.failures) or any(reason.crashed for reason in skipped.values())
 
 
 def _grid(composer: Composer, overrides: Sequence[str]) -> list[Point]:
@@ -79,7 +84,7 @@ def _refuse_if_hopeless(composer: Composer, points: Sequence[Point]) -> None:
 def _print_leaders(ranking: Sequence[Candidate]) -> None:
     best = ranking[0].validation.balanced_accuracy
     tied = sum(candidate.validation.balanced_accuracy == best for candidate in ranking)
-    print(f"The leaders of {len(ranking):,} configurations, on validation:")
+    print(f"The leaders on validation, of {len(ranking):,} tried:")
     print(candidates_table(ranking, _LEADERS))
     ties = f"{tied:,} tied at {best:.2%}. Ties go to the {TIE_RULE}." if tied > 1 else "No tie."
     print(ties, end="\n\n", flush=True)

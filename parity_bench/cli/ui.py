@@ -7,11 +7,10 @@ from argparse import Namespace
 
 from parity_bench.errors import InputError, check_int
 from parity_bench.tracker.location import QUIET_MLFLOW, VARIABLE, Location
+from parity_bench.tracker.sqlite import latest_experiment
 
 _HOST = "127.0.0.1"
 _LEAN = {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false", "MLFLOW_ENABLE_AI_GATEWAY": "false"}
-# Otherwise the UI opens on its pages about language models.
-START_PAGE = "#/experiments?workflowType=machine_learning"
 
 
 def main(options: Namespace) -> int:
@@ -29,8 +28,10 @@ def main(options: Namespace) -> int:
             f"Port {port} cannot be used: {os.strerror(error.errno or 0).lower()}. Choose another "
             "with --port."
         ) from None
+    # The UI's own start page is about language models, and hides the runs.
+    page = f"#/experiments/{latest_experiment(location.path)}/runs?workflowType=machine_learning"
     print(
-        f"Starting the MLflow UI. Ctrl-C stops it.\nOpen http://{_HOST}:{port}/{START_PAGE}",
+        f"Starting the MLflow UI. Ctrl-C stops it.\nOpen http://{_HOST}:{port}/{page}",
         flush=True,
     )
     os.chdir(location.path.parent)  # the artifacts' paths are relative to the store

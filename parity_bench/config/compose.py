@@ -23,7 +23,8 @@ from hydra.types import RunMode
 from omegaconf import DictConfig, ListConfig, OmegaConf, open_dict
 from omegaconf.errors import OmegaConfBaseException
 
-from parity_bench.errors import InputError, check_choice, unknown
+from parity_bench.config.hints import unknown_key
+from parity_bench.errors import InputError, check_choice
 from parity_bench.transform.wavelets import BOUNDARIES, WAVELETS
 
 # A wheel holds conf/ inside the package, and a checkout beside it.
@@ -110,7 +111,11 @@ class Composer(ConfigLoaderImpl):
         base = _plain(self, structure)
         config = {key: dict(v) if isinstance(v, dict) else v for key, v in base.config.items()}
         for key, value in values.items():
-            _assign(config, key, value)
+            section, _, name = key.rpartition(".")
+            node = config.get(section) if section else config
+            if not isinstance(node, dict) or name not in node or isinstance(node[name], dict):
+                raise unknown_key(self, config, key)
+            node[name] = value
         if "${" in repr(config):
             try:
                 config = cast(
@@ -152,6 +157,11 @@ class Composer(ConfigLoaderImpl):
         return tuple(structure), values
 
     def check_option(self, group: str, name: object) -> None:
+        if group == "hydra/launcher" and name not in self.options(group):
+            raise InputError(
+                f"The launcher {name!r} is not installed. joblib comes with parity-bench's extra "
+                "[joblib], and submitit_slurm and submitit_local with [slurm]."
+            )
         check_choice(group, name, self.options(group))
         for folder in self.user_folders:
             if (mine := folder / group / f"{name}.yaml").exists() and (
@@ -190,7 +200,8 @@ def _parse(composer: Composer, line: str) -> Override:
         return _parser(composer).parse_overrides([line])[0]
     except HydraException:
         raise InputError(
-            f"Cannot read the override {line!r}. Write key=value. A value with accents or "
+            f"Cannot read the override {line!r}. Write key=value, with no spaces. A value with "
+            " accents or "
             "punctuation needs quotes of its own: \"task.path='my données (1).csv'\"."
         ) from None
 
@@ -211,6 +222,8 @@ def _assignment(composer: Composer, line: str) -> tuple[str, Any] | None:
         )
     if override.is_delete():
         return None
+    if key.startswith("hydra.") and composer.options(group := key.replace(".", "/")):
+        raise InputError(f"{group} is a group. Write {group}={value}.")
     if key in NAME_GROUPS:
         return key, check_choice(key, value, NAME_GROUPS[key])
     if composer.options(key):
@@ -235,17 +248,3 @@ def _plain(composer: Composer, overrides: tuple[str, ...]) -> Composed:
     config = _compose(composer, overrides)
     own = OmegaConf.masked_copy(config, [str(key) for key in config if key != "hydra"])
     return Composed(cast("Config", OmegaConf.to_container(own)), dict(config.hydra.runtime.choices))
-
-
-def _assign(config: Config, key: str, value: object) -> None:
-    section, _, name = key.rpartition(".")
-    node = config.get(section) if section else config
-    if not isinstance(node, dict) or name not in node or isinstance(node[name], dict):
-        keys = [
-            f"{top}.{sub}".rstrip(".")
-            for top, below in config.items()
-            for sub in (["", *below] if isinstance(below, dict) else [""])
-            if not sub.startswith("_")
-        ]
-        raise unknown("key", key, [other for other in keys if other != key])
-    node[name] = value

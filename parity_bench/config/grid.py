@@ -1,5 +1,6 @@
 """From a command's overrides to the overrides of each of its jobs."""
 
+import re
 from collections.abc import Sequence
 from itertools import islice, product
 from math import prod
@@ -54,6 +55,8 @@ def _axes(composer: Composer, overrides: Sequence[str], limit: int) -> dict[str,
         if override.value_type == ValueType.GLOB_CHOICE_SWEEP and not composer.options(key):
             raise InputError(f"{key} is not a group, so glob() cannot list it. Name the values.")
         values = list(islice(override.sweep_string_iterator(), limit + 1))
+        if any(re.fullmatch("0[0-9]{2}", value) for value in values):
+            raise InputError(f"Commas make {line} a sweep. Write numbers in digits alone.")
         if not values:
             raise InputError(f"{line} selects no job. `parity-bench --help` lists the options.")
         axes[key.removeprefix("++")] = [f"{key}={value}" for value in values]

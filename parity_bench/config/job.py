@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from parity_bench import limits
 from parity_bench.config.compose import Composer, Config
-from parity_bench.config.targets import Targets, unbound
+from parity_bench.config.targets import Targets, is_built_in, unbound
 from parity_bench.errors import InputError, check_fraction, check_int, unknown
 from parity_bench.features.extractor import Extractor
 from parity_bench.protocol.ranges import shift_ranges
@@ -56,6 +56,9 @@ class Job:
         values = len(self.data.labels) * len(self.extractor.columns)
         cure = "Use fewer rows, bands or levels, or a feature that summarises."
         limits.check_size("feature values", values, limits.FEATURE_VALUES, cure)
+        steps = [self.config[group] for group in ("transform", "feature", "symbolic")]
+        if not all(map(is_built_in, filter(None, steps))):
+            self.extractor.check_row_wise(self.data.integers)
         _ = self.protocol_settings
 
     @cached_property

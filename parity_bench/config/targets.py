@@ -1,5 +1,6 @@
 """From a YAML node to the function or object that its `_target_` names."""
 
+import sys
 from collections.abc import Callable
 from functools import lru_cache, partial
 from typing import Any
@@ -42,6 +43,10 @@ class Targets:
         }
 
 
+def is_built_in(node: Config) -> bool:
+    return str(node["_target_"]).startswith("parity_bench.")
+
+
 def unbound(bound: Callable[..., Any]) -> Callable[..., Any]:
     return bound.func if isinstance(bound, partial) else bound
 
@@ -60,21 +65,29 @@ def _bind(group: str, node: Config) -> partial[Any]:
     if "_target_" not in node:
         raise InputError(f"The YAML file of this {group} needs a _target_.")
     try:
-        if node["_target_"].startswith("parity_bench."):
+        if is_built_in(node):
             # Hydra vets every call of what it instantiates, which costs more than our functions do.
             bound = partial(get_object(node["_target_"]), **_options(node))
         else:
             bound = instantiate(node, _partial_=True, _convert_="all")
     except (InstantiationException, ImportError) as error:
-        cause: BaseException = error
-        while cause.__cause__:
-            cause = cause.__cause__
         raise InputError(
-            f"Cannot load the {group} {node['_target_']} ({describe(cause)}). Its module must "
-            "be installed, or lie in the working directory."
+            f"Cannot load the {group} {node['_target_']}. {_cure(node, error)}"
         ) from None
     accepted = parameters(bound.func)
     if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in accepted.values()):
         for key in _options(node).keys() - accepted.keys():
             raise unknown("key", f"{group}.{key}", [f"{group}.{name}" for name in accepted])
     return bound
+
+
+def _cure(node: Config, error: BaseException) -> str:
+    while error.__cause__:
+        error = error.__cause__
+    module, _, name = node["_target_"].rpartition(".")
+    if loaded := sys.modules.get(module):
+        if not hasattr(loaded, name):
+            return f"{getattr(loaded, '__file__', module)} has nothing called {name}."
+    elif isinstance(error, ModuleNotFoundError):
+        return f"{error}. Install it, or put it in the working directory."
+    return describe(error)

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 
 from parity_bench.config.compose import Composer
@@ -14,9 +14,17 @@ from parity_bench.parallel import process_map
 from parity_bench.result.candidate import Candidate
 
 
+@dataclass(frozen=True)
+class Skipped:
+    """Why a point has no score. One that means nothing is no failure, but one that crashed is."""
+
+    cause: str
+    crashed: bool
+
+
 def validate(
     composer: Composer, points: Sequence[Point]
-) -> tuple[list[Candidate], dict[Point, str]]:
+) -> tuple[list[Candidate], dict[Point, Skipped]]:
     """The distinct candidates in the grid's order, and why each other point was skipped."""
     for point in points:
         composer.compose(point)  # refuses unknown names, and fills caches that threads share
@@ -24,16 +32,16 @@ def validate(
     candidates: dict[tuple[str, str], Candidate] = {}
     skipped = {}
     for point, found in zip(points, results, strict=True):
-        if isinstance(found, str):
+        if isinstance(found, Skipped):
             skipped[point] = found
         else:
             candidates.setdefault((found.config_id, found.data_id), found)
     if not candidates:
-        raise InputError(skipped[points[0]])
+        raise InputError(skipped[points[0]].cause)
     return list(candidates.values()), skipped
 
 
-def _candidate(composer: Composer, point: Point) -> Candidate | str:
+def _candidate(composer: Composer, point: Point) -> Candidate | Skipped:
     logging.captureWarnings(True)
     composer.prepare()
     try:
@@ -44,7 +52,7 @@ def _candidate(composer: Composer, point: Point) -> Candidate | str:
             area, features = found.roc_auc or 0.0, len(job.extractor.columns)
             known[key] = Candidate(point, job.params, *key, found.confusion, area, features)
     except Exception as error:
-        return describe(error)
+        return Skipped(describe(error), crashed=not isinstance(error, InputError))
     return replace(known[key], overrides=point)
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from parity_bench import limits
-from parity_bench.arrays import Floats, Integers
+from parity_bench.arrays import Floats, Integers, sample_rows
 from parity_bench.encoding.bits import Encoding, LeftPad
 from parity_bench.errors import InputError, check_choice, check_int
 from parity_bench.features.statistics import Statistic, mav
@@ -104,11 +104,22 @@ class Extractor:
             extra = list(self.symbolic(integers).values())
             features[-len(extra) :] = extra
         if not np.isfinite(features).all():
+            column, row = np.argwhere(~np.isfinite(features))[0]
             raise InputError(
-                "Some features are not finite. Make the transform and the statistic return a "
-                "number for every signal, the all-zero one included."
+                f"The feature {self.columns[column].name} is not finite for {integers[row]}. Make "
+                "the transform and the statistic return a number for every signal."
             )
         return features.round(DECIMALS, out=features).T
+
+    def check_row_wise(self, integers: Integers) -> None:
+        """Features are computed before the split, so one that looks at other rows would leak."""
+        sample = integers[sample_rows(len(integers))]
+        alone = np.vstack([self(sample[[row]]) for row in range(len(sample))])
+        if not np.allclose(alone, self(sample), atol=1e-7):
+            raise InputError(
+                "An integer's features depend on the other rows, which would leak test rows into "
+                "training. Make the transform and the feature work row by row (axis=1)."
+            )
 
     def _fill(self, features: Floats, length: int, codes: Integers) -> Floats:
         """Bands are matched by their place; those that a short signal lacks stay zero."""
@@ -139,6 +150,9 @@ class Extractor:
                 if np.ndim(summary) == 2
                 else {"": summary}
             )
-        if any(np.shape(column) != (len(band),) for column in summary.values()):
-            raise InputError("A feature must return one value per row. Reduce with axis=1.")
+        for shape in {np.shape(column) for column in summary.values()} - {(len(band),)}:
+            raise InputError(
+                f"A feature must return one value per row, but for a band of shape {band.shape} "
+                f"it gave {shape}. Reduce with axis=1."
+            )
         return summary

@@ -145,10 +145,11 @@ def _split(data: Dataset, rows: Rows, test_size: float, seed: int) -> tuple[Rows
     from sklearn.model_selection import train_test_split
 
     labels = data.labels[rows]
-    positives = np.count_nonzero(labels)
+    positives = np.count_nonzero(data.labels)
     too_few = InputError(
-        f"Too few rows to split: {len(rows):,}, of which {positives:,} positive, and each part "
-        "needs both classes. Use more rows, or change protocol.test_size."
+        f"Too few rows to split: the data has {positives:,} positive and "
+        f"{len(data.labels) - positives:,} negative, and every part that the protocol makes needs "
+        "both classes. Use more rows of the smaller class, or change protocol.test_size."
     )
     try:
         first, second = train_test_split(

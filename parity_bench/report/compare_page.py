@@ -57,7 +57,8 @@ def _summary(selection: Selection, groups: Sequence[Group], where: str) -> str:
     if len(groups) > 1:
         parts.append(
             f"They fall into {len(groups)} groups that differ in task, data or splits. Runs of "
-            "different groups are never ranked together or paired."
+            "different groups are never ranked together or paired. To compare two runs, give them "
+            "the same task, data and protocol."
         )
     if len(groups) > _PLOTTED_GROUPS:
         parts.append(

@@ -35,7 +35,7 @@ def explain_files(identity: Identity, found: Explanation) -> dict[str, bytes]:
 
 
 def conclusions(found: Explanation) -> list[str]:
-    """A part carries the result if its loss takes away over half of the margin above chance."""
+    """A part carries the result if its loss clearly takes over half the margin above chance."""
     base, control = _estimate(found, found.base.confusion), _estimate(found, found.shuffled)
     sentences = [
         f"{_measure(found)} is {base.value:.2%} {interval(base.low, base.high)}. With shuffled "
@@ -44,12 +44,19 @@ def conclusions(found: Explanation) -> list[str]:
     if base.low <= _CHANCE:
         return [*sentences, "That is not clearly above chance, so there is nothing to attribute."]
     half = (base.value + _CHANCE) / 2
-    masked = _values(found, found.masked)
-    sentences.append(_bits(masked, [bit for bit, value in masked.items() if value < half]))
+
+    def needed(losses: Mapping[Key, Confusion]) -> list[Key] | None:
+        """None where a loss looks large but lies within the intervals."""
+        large = {k: e for k, c in losses.items() if (e := _estimate(found, c)).value < half}
+        return list(large) if all(e.high < base.low for e in large.values()) else None
+
+    sentences.append(_bits(_values(found, found.masked), needed(found.masked)))
     if alone := _values(found, found.alone):
         without, best = _values(found, found.without), max(alone, key=alone.__getitem__)
-        needed = [band for band, value in without.items() if value < half]
-        verdict = f"It rests on {' and '.join(needed)}" if needed else "No single band is needed"
+        if (bands := needed(found.without)) is None:
+            verdict = "The intervals are too wide to say which bands are needed"
+        else:
+            verdict = f"It rests on {' and '.join(bands)}" if bands else "No single band is needed"
         sentences.append(
             f"{verdict}: the best band alone, {best}, gives {alone[best]:.2%}, and the others "
             f"without it {without[best]:.2%}."
@@ -63,7 +70,12 @@ def conclusions(found: Explanation) -> list[str]:
     return sentences
 
 
-def _bits(masked: Mapping[int, float], needed: list[int]) -> str:
+def _bits(masked: Mapping[int, float], needed: list[int] | None) -> str:
+    if needed is None:
+        return (
+            "The intervals are too wide to say which bits are needed: masking one leaves "
+            f"{min(masked.values()):.2%} to {max(masked.values()):.2%}."
+        )
     others = [value for bit, value in masked.items() if bit not in needed]
     if not needed:
         return f"No single bit is needed: masking any one leaves at least {min(others):.2%}."

@@ -78,6 +78,6 @@ def _shift(group: Group) -> list[str]:
         sentence += (
             f" Another run beats it on {beaten} of the {len(ranges)} ranges."
             if beaten
-            else " No other run beats it on any range."
+            else " No other run that was scored on those ranges beats it there."
         )
     return [sentence]

@@ -145,5 +145,7 @@ def _caption(runs: Sequence[Run], unbalanced: bool) -> str:
     notes = dict.fromkeys(note for run in runs for note in run.identity.notes)
     for note in notes:
         affected = sum(note in run.identity.notes for run in runs)
-        parts.append(f"\n{note}" if affected == len(runs) else f"\n{affected} of these: {note}")
+        parts.append(
+            f"\n{note}" if affected == len(runs) else f"\n{note} ({affected} of {len(runs)} runs)"
+        )
     return " ".join(parts).replace(" \n", "\n")

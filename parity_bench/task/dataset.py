@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from parity_bench import limits
-from parity_bench.arrays import Integers, Labels, Rows
+from parity_bench.arrays import Integers, Labels, Rows, sample_rows
 from parity_bench.errors import InputError, check_int
 
 Rule = Callable[[Integers], ArrayLike]
@@ -69,7 +69,14 @@ class Dataset:
     @classmethod
     def from_rule(cls, rule: Rule, span: Range) -> "Dataset":
         integers = span.integers()
-        return cls(integers, apply_rule(rule, integers), rule)
+        labels = apply_rule(rule, integers)
+        rows = sample_rows(len(integers))
+        if [apply_rule(rule, integers[[row]])[0] for row in rows] != labels[rows].tolist():
+            raise InputError(
+                "This task labels an integer differently alone and among others. Make each label "
+                "depend on its own integer only, or save the labels for task=file."
+            )
+        return cls(integers, labels, rule)
 
     @property
     def span(self) -> Range:
@@ -95,5 +102,8 @@ def apply_rule(rule: Rule, integers: Integers) -> Labels:
     if labels.shape != integers.shape or (
         labels.dtype != bool and not np.isin(labels, (0, 1)).all()
     ):
-        raise InputError("A task must return one label per integer: true or false, or 1 or 0.")
+        raise InputError(
+            "A task must return one label per integer: true or false, or 1 or 0. For "
+            f"{len(integers):,} integers it gave shape {labels.shape}: {labels.ravel()[:5]}."
+        )
     return labels.astype(bool, copy=False)

@@ -2,9 +2,8 @@
 
 import logging
 import os
-import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -12,6 +11,7 @@ from filelock import FileLock
 
 from parity_bench.errors import InputError, StoreError
 from parity_bench.tracker.location import QUIET_MLFLOW, VARIABLE, Location
+from parity_bench.tracker.sqlite import ARTIFACTS, latest_experiment, make_artifacts_relative
 
 os.environ.update(QUIET_MLFLOW)
 # By default MLflow retries a dead server for four minutes.
@@ -24,7 +24,6 @@ from mlflow import MlflowClient
 from mlflow.utils.credentials import get_default_host_creds
 from mlflow.utils.rest_utils import http_request
 
-ARTIFACTS = "mlruns"
 _PROBE_SECONDS = 4
 
 # Its log would repeat our errors, with tracebacks and perhaps a password.
@@ -38,9 +37,7 @@ def connect(location: Location, write: bool) -> MlflowClient:
     if write:
         _prepare_file(location.path)
     location.check_exists()
-    with sql(location.path) as database:
-        # MLflow would add its tables to any other database.
-        database.execute("SELECT version_num FROM alembic_version")
+    latest_experiment(location.path)  # refuses a file that is no store
     return MlflowClient(location.uri)
 
 
@@ -62,33 +59,11 @@ def _cure(location: Location, cause: str) -> str:
             "another release of MLflow wrote it. If that was a newer one, upgrade parity-bench; "
             "if an older one, copy the store and run `mlflow db upgrade` on it."
         )
-    if "alembic_version" in cause or "not a database" in cause:
-        return "it is not an MLflow database. Move it away, or name another store."
     if location.path:
         return f"{cause[:200]}. Check that its folder is writable and its disk has room."
     if any(word in cause.lower() for word in ("connection", "timed out", "timeout")):
         return f"the server does not answer. Start it, or correct {VARIABLE}."
     return f"{cause[:200]}. Check the server, and {VARIABLE}."
-
-
-@contextmanager
-def sql(path: Path) -> Iterator[sqlite3.Connection]:
-    """One transaction on the store's own file."""
-    with closing(sqlite3.connect(path, timeout=60)) as database, database:
-        yield database
-
-
-def make_artifacts_relative(path: Path, experiment_id: str) -> None:
-    """MLflow stores an absolute folder, which breaks when the store moves. Only SQL can mend it."""
-    with sql(path) as database:
-        database.execute(
-            """UPDATE experiments SET artifact_location = :folder WHERE experiment_id = :id AND (
-                artifact_location LIKE '%/' || :folder
-                OR artifact_location LIKE 'mlflow-artifacts:%'  -- made in the UI, and still empty
-                AND NOT EXISTS (SELECT 1 FROM runs WHERE experiment_id = :id)
-            )""",
-            {"folder": f"{ARTIFACTS}/{experiment_id}", "id": experiment_id},
-        )
 
 
 def _prepare_file(path: Path) -> None:

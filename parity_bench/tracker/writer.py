@@ -8,9 +8,10 @@ from pathlib import Path
 from parity_bench.result.evaluation import Result
 from parity_bench.result.run import Identity
 from parity_bench.tracker import format as stored
-from parity_bench.tracker.connect import explained, make_artifacts_relative
+from parity_bench.tracker.connect import explained
 from parity_bench.tracker.location import Location
 from parity_bench.tracker.provenance import provenance
+from parity_bench.tracker.sqlite import make_artifacts_relative
 from parity_bench.tracker.store import Store
 
 # isort: split

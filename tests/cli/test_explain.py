@@ -25,6 +25,7 @@ def test_the_defaults_rest_on_one_bit_and_on_a3(tmp_path, open_page):
         ("task=shuffled transform=raw", "nothing to attribute"),
         ("task=prime symbolic=residues model=logistic reducer=pca", "balanced accuracy"),
         ("task=sparse_parity feature=coefficients model=tree transform=raw", "3 bits (0, 3, 5)"),
+        ("wavelet=haar", "too wide to say"),
         ("experiment=paper_v1 model.weights=[1,2,3,4]", "Validation accuracy"),
     ],
 )

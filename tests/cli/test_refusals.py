@@ -16,7 +16,13 @@ from parity_bench import limits
         ("+levle=3", "Did you mean level"),
         ("encoding.widht=8", "encoding.width"),
         ("+encoding.widht=8", "encoding.width"),
-        ("task.modulus=4", "Unknown key"),
+        ("task.modulus=4", "It needs task=divisible"),
+        ("protocol.sizes=[9]", "It needs protocol=learning_curve"),
+        ("model=tree model.criterion=entropy", "+model.criterion"),
+        ("-m hydra.launcher=joblib", "hydra/launcher=joblib"),
+        ("-m hydra/launcher=absent", "extra"),
+        ("-m data.max=100,000", "digits alone"),
+        ("wavelet = haar", "no spaces"),
         ("~level", "cannot be removed"),
         ("reprot", "Did you mean report"),
         ("level=(", "Write key=value"),
@@ -108,4 +114,27 @@ def test_help_and_limits_are_cheap_and_import_nothing_heavy(tmp_path, command, w
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "hydra" in imported
     assert not {"mlflow", "sklearn"} & imported
+    assert statuses(tmp_path) == []
+
+
+@pytest.mark.parametrize(
+    ("group", "source", "words"),
+    [
+        ("feature", "def f(band):\n    return band[:, 99]", "IndexError: index 99"),
+        ("feature", "def f(band):\n    return 1 / 0", ".py, line 2)"),
+        ("feature", "def g(band): ...", "has nothing called f"),
+        ("feature", "def f(band)", "SyntaxError"),
+        ("feature", "import absent_package", "No module named 'absent_package'"),
+        ("feature", "def f(band): return band[:, -1] - band.mean()", "depend on the other rows"),
+        ("transform", "def f(s): return {'a': s - s.mean(axis=0)}", "depend on the other rows"),
+        ("task", "def f(n): return n > n.mean()", "alone and among others"),
+        ("model", "def f(): return 3", "scikit-learn classifier"),
+    ],
+)
+def test_a_faulty_plug_in(refusal, tmp_path, monkeypatch, group, source, words):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    (tmp_path / f"{tmp_path.name}.py").write_text(source)
+    (tmp_path / "conf" / group).mkdir(parents=True)
+    (tmp_path / "conf" / group / "mine.yaml").write_text(f"_target_: {tmp_path.name}.f")
+    assert words in refusal(f"{group}=mine")
     assert statuses(tmp_path) == []

@@ -191,6 +191,7 @@ def test_more_runs_than_one_page_of_mlflow(folder):
     assert len(load_runs("earlier", tracking_uri=str(folder / "mlflow.db"))) == 1051
 
 
+@pytest.mark.filterwarnings("ignore:Glyph")
 def test_users_names_stay_text_everywhere(folder, open_page):
     store(folder, "level=1", params={"feature": NASTY, "task": NASTY})
     store(folder, "level=2", params={"task": NASTY})

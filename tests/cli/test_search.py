@@ -36,9 +36,15 @@ def test_the_default_search_finds_a_perfect_configuration_that_is_no_rule(folder
 def test_overrides_replace_the_grid_and_each_data_set_has_its_own_winner(folder):
     grid = "task=parity,prime", "level=2,3", "bands=D1,D3", "data.max=999"
     done = cli(folder, "search", *grid)
-    assert done.stdout.count("The leaders of 3 configurations") == 2
+    assert done.stdout.count("of 3 tried") == 2
     assert "and 1 more: Unknown band 'D3'" in done.stderr
     assert sorted(run.data.params["task"] for run in stored_runs(folder)) == ["parity", "prime"]
+
+
+def test_a_point_that_crashes_is_a_failure(folder):
+    done = cli(folder, "search", "model=tree", "model.max_depth=-1,2", "data.max=999", status=1)
+    assert "Failed: " in done.stderr
+    assert len(stored_runs(folder)) == 1
 
 
 def test_choosing_encodes_no_test_row_and_no_range(monkeypatch):

@@ -1,3 +1,4 @@
+import re
 import socket
 import subprocess
 
@@ -5,20 +6,19 @@ import pytest
 from playwright.sync_api import expect
 from support import CLI, answers, cli, free_port, network_watch, started, stored_runs, wait_for
 
-from parity_bench.cli.ui import START_PAGE
-
 
 @pytest.mark.xdist_group("swept")
 def test_the_ui_shows_the_runs_and_their_pictures_from_any_folder(swept, browser, tmp_path):
     folder, port = swept[0], free_port()
     command = [*CLI, "ui", "--port", str(port), "--tracking-uri", str(folder / "mlflow.db")]
-    silent = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    with network_watch(tmp_path / "watch") as env, started(command, tmp_path, env=env, **silent):
+    with (
+        network_watch(tmp_path / "watch") as env,
+        started(command, tmp_path, env=env, stderr=subprocess.DEVNULL) as ui,
+    ):
         url = f"http://127.0.0.1:{port}"
         wait_for(lambda: answers(f"{url}/health"))
         page, run = browser.new_page(), stored_runs(folder)[0].info
-        page.goto(f"{url}/{START_PAGE}")
-        page.get_by_role("link", name="parity-bench").first.click()
+        page.goto(re.search("http.*", ui.stdout.readline() + ui.stdout.readline())[0])
         expect(page.get_by_text("4 matching runs")).to_be_visible(timeout=60_000)
         page.goto(f"{url}/#/experiments/1/runs/{run.run_id}/artifacts")
         expect(page.get_by_text(run.run_name).first).to_be_visible(timeout=60_000)
