@@ -27,6 +27,8 @@ def main() -> NoReturn:
     # Imports create objects that stay. Collecting them less often starts and exits sooner.
     gc.set_threshold(200_000)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads would only ever idle
+    # After Ctrl-C, multiprocessing's helper frees what the workers held, and need not say so.
+    os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
     raise_on_signals()
     logging.captureWarnings(True)  # into the log of the job that causes them
     try:

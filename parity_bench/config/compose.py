@@ -163,10 +163,10 @@ class Composer(ConfigLoaderImpl):
                 "[joblib], and submitit_slurm and submitit_local with [slurm]."
             )
         check_choice(group, name, self.options(group))
-        for folder in self.user_folders:
-            if (mine := folder / group / f"{name}.yaml").exists() and (
-                CONF / group / mine.name
-            ).exists():
+        built_in = CONF / group / f"{name}.yaml"
+        for mine in (folder / group / built_in.name for folder in self.user_folders):
+            # An equal file is no clash: an installed wheel may be run in its own checkout.
+            if mine.exists() and built_in.exists() and mine.read_bytes() != built_in.read_bytes():
                 raise InputError(f"{mine} has the name of a built-in option. Rename it.")
 
 

@@ -1,12 +1,14 @@
 """Bad input: a short message with the cause and the cure, and nothing written."""
 
 import resource
+import shutil
 import sys
 
 import pytest
 from support import cli, statuses
 
 from parity_bench import limits
+from parity_bench.config.compose import CONF
 
 
 @pytest.mark.parametrize(
@@ -138,3 +140,10 @@ def test_a_faulty_plug_in(refusal, tmp_path, monkeypatch, group, source, words):
     (tmp_path / "conf" / group / "mine.yaml").write_text(f"_target_: {tmp_path.name}.f")
     assert words in refusal(f"{group}=mine")
     assert statuses(tmp_path) == []
+
+
+def test_a_file_that_a_built_in_option_would_hide(refusal, tmp_path):
+    shutil.copytree(CONF, tmp_path / "conf")
+    assert "level must" in refusal("model=svm", "level=0")
+    (tmp_path / "conf/model/svm.yaml").write_text("_target_: sklearn.svm.SVC")
+    assert "name of a built-in option" in refusal("model=svm")
