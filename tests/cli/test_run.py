@@ -100,17 +100,13 @@ def test_an_unbalanced_task_shows_more_than_accuracy(folder):
     assert "3 runs (1 more differ only in settings that have no effect)" in printed
 
 
-@pytest.mark.parametrize("launcher", ["joblib", "submitit_local"])
-def test_launchers_give_the_same_table(folder, launcher):
-    grid = "-m", "wavelet=haar,db2", *QUICK
-    launched = cli(folder, *grid, f"hydra/launcher={launcher}").stdout
-    here = cli(folder, *grid, "tracking.experiment=here").stdout
-    assert table_of(launched) == table_of(here)
-    metrics = [
-        {run.info.run_name: run.data.metrics for run in stored_runs(folder, name)}
-        for name in ("parity-bench", "here")
-    ]
-    assert metrics[0] == metrics[1]
+def test_launchers_give_the_same_numbers_and_table(folder):
+    def sweep(launcher):
+        chosen = f"hydra/launcher={launcher}", f"tracking.experiment={launcher}"
+        table = table_of(cli(folder, "-m", "wavelet=haar,db2", *QUICK, *chosen).stdout)
+        return table, {run.info.run_name: run.data.metrics for run in stored_runs(folder, launcher)}
+
+    assert sweep("basic") == sweep("joblib") == sweep("submitit_local")
 
 
 def test_a_terminal_shows_progress_and_a_deep_level_no_warning(folder):
