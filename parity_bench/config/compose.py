@@ -201,8 +201,7 @@ def _parse(composer: Composer, line: str) -> Override:
     except HydraException:
         raise InputError(
             f"Cannot read the override {line!r}. Write key=value, with no spaces. A value with "
-            " accents or "
-            "punctuation needs quotes of its own: \"task.path='my données (1).csv'\"."
+            "accents or punctuation needs quotes of its own: \"task.path='my données (1).csv'\"."
         ) from None
 
 

@@ -151,9 +151,7 @@ class Job:
         if any(trial.name == "in_sample" for trial in self.trials):
             notes.append("In sample: scored on its own training rows, so it is no held-out result.")
         if self.protocol_settings.get("ranges") == ():
-            reason = (
-                "no integers were asked for or fit" if self.data.rule else "there are no labels"
-            )
+            reason = "no integer fits or was asked for" if self.data.rule else "there are no labels"
             notes.append(f"No range shift: {reason} beyond the data.")
         if any(column.name == "mod 2" for column in self.extractor.columns):
             notes.append("The residue modulo 2 is among the features: it is the answer to parity.")
