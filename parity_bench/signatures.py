@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Mapping
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 
@@ -15,3 +15,8 @@ def parameters(function: Callable[..., Any]) -> Mapping[str, inspect.Parameter]:
 def wanted(function: Callable[..., Any], offered: Mapping[str, Any]) -> dict[str, Any]:
     """The offered settings that `function` has a parameter for."""
     return {name: value for name, value in offered.items() if name in parameters(function)}
+
+
+def unbound(step: Callable[..., Any]) -> Callable[..., Any]:
+    """The function itself, where some of its settings have been filled in."""
+    return step.func if isinstance(step, partial) else step

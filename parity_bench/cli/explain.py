@@ -4,10 +4,11 @@ from argparse import Namespace
 from dataclasses import replace
 
 from parity_bench.config.compose import Composer
-from parity_bench.config.grid import expand, key_of
+from parity_bench.config.grid import expand
 from parity_bench.config.identity import identify
 from parity_bench.config.job import Job
 from parity_bench.errors import InputError, as_input_error
+from parity_bench.overrides import key_of
 
 
 def main(options: Namespace) -> int:

@@ -8,10 +8,11 @@ from parity_bench import limits
 from parity_bench.cli.sweep import Outcome, check_jobs, run_jobs
 from parity_bench.cli.tracking import Tracking
 from parity_bench.config.compose import Composer
-from parity_bench.config.grid import Point, expand, key_of
+from parity_bench.config.grid import Point, expand
 from parity_bench.config.job import Job
 from parity_bench.config.validate import validate
 from parity_bench.errors import InputError, as_input_error
+from parity_bench.overrides import key_of
 from parity_bench.report.leaderboard import candidates_table, run_table
 from parity_bench.result.candidate import TIE_RULE, Candidate, rankings
 from parity_bench.result.run import Run

@@ -10,12 +10,9 @@ from hydra.core.override_parser.types import ValueType
 from parity_bench.config.compose import Composer
 from parity_bench.errors import InputError
 from parity_bench.limits import SWEEP_JOBS, check_size
+from parity_bench.overrides import key_of
 
 Point = tuple[str, ...]
-
-
-def key_of(override: str) -> str:
-    return override.lstrip("+~").partition("=")[0]
 
 
 def is_about_science(override: str) -> bool:

@@ -15,8 +15,9 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from parity_bench.config.grid import is_about_science, key_of
+from parity_bench.config.grid import is_about_science
 from parity_bench.config.job import GROUPS, Job
+from parity_bench.overrides import key_of
 from parity_bench.protocol.trials import Trial
 from parity_bench.result.run import Identity
 from parity_bench.tracker.provenance import NUMERICAL, versions

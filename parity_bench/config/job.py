@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 from parity_bench import limits
 from parity_bench.config.compose import Composer, Config
-from parity_bench.config.targets import Targets, is_built_in, unbound
+from parity_bench.config.targets import Targets, is_built_in
 from parity_bench.errors import InputError, check_fraction, check_int, unknown
 from parity_bench.features.extractor import Extractor
 from parity_bench.protocol.ranges import shift_ranges
 from parity_bench.protocol.trials import Trial
-from parity_bench.signatures import parameters, wanted
+from parity_bench.signatures import parameters, unbound, wanted
 from parity_bench.task import label_file, rules
 from parity_bench.task.dataset import Dataset, Range, data_span
 

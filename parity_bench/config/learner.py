@@ -7,14 +7,14 @@ from typing import Any
 from sklearn.base import BaseEstimator, is_classifier
 
 from parity_bench.config.compose import Config
-from parity_bench.config.targets import Targets, unbound
+from parity_bench.config.targets import Targets
 from parity_bench.errors import InputError
 from parity_bench.features.extractor import Column
 from parity_bench.model.clusterers import CLUSTERERS
 from parity_bench.model.learner import Learner, band_weights
 from parity_bench.model.supervised import Balanced, nested_parameters
 from parity_bench.model.vote import VoteClassifier
-from parity_bench.signatures import parameters
+from parity_bench.signatures import parameters, unbound
 
 _VOTE_KEYS = ("weights", "threshold")
 # Estimators that have a random_state, and the solver under which they never use it.

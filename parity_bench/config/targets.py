@@ -10,7 +10,7 @@ from hydra.utils import get_object, instantiate
 
 from parity_bench.config.compose import Composer, Config
 from parity_bench.errors import InputError, describe, unknown
-from parity_bench.signatures import parameters
+from parity_bench.signatures import parameters, unbound
 
 
 class Targets:
@@ -45,10 +45,6 @@ class Targets:
 
 def is_built_in(node: Config) -> bool:
     return str(node["_target_"]).startswith("parity_bench.")
-
-
-def unbound(bound: Callable[..., Any]) -> Callable[..., Any]:
-    return bound.func if isinstance(bound, partial) else bound
 
 
 @lru_cache(maxsize=2)

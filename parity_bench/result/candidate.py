@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from parity_bench.overrides import key_of
 from parity_bench.result.evaluation import Confusion
 from parity_bench.result.run import varying
 
@@ -38,5 +39,5 @@ def rankings(candidates: Sequence[Candidate]) -> list[list[Candidate]]:
 
 def searched_keys(ranking: Sequence[Candidate]) -> list[str]:
     """The settings that a table of these candidates must show."""
-    typed = {line.lstrip("+").partition("=")[0] for line in ranking[0].overrides}
+    typed = set(map(key_of, ranking[0].overrides))
     return varying([candidate.params for candidate in ranking], typed)

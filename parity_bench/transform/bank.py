@@ -9,6 +9,7 @@ import numpy as np
 from parity_bench.arrays import Floats, Integers, power_of_two
 from parity_bench.encoding.bits import unpack
 from parity_bench.errors import InputError
+from parity_bench.signatures import unbound
 from parity_bench.transform.matrix import Matrix
 
 Bands = dict[str, Floats]
@@ -44,7 +45,7 @@ class Bank:
                 "A transform must return a dict of bands, each a real array with a row per signal."
             )
         self.responses = {name: band[:length] for name, band in bands.items()}
-        self.is_linear = getattr(getattr(transform, "func", transform), "linear", False)
+        self.is_linear = getattr(unbound(transform), "linear", False)
         self._matrix = Matrix(self.responses) if self.is_linear else None
         if self.is_linear:
             whole = np.hstack(list(bands.values()))
@@ -68,6 +69,8 @@ class Bank:
         For a linear transform only. Short filters need little work here, and get long blocks.
         """
         matrix = cast("Matrix", self._matrix)
+        # The longest block varies 16 bits. Its products are kept for every band, so many bands
+        # shorten it too.
         width = max(8, matrix.straddling(16) * -(-len(names) // 8))
         for rows in _blocks(len(codes), width):
             yield rows, matrix.absolute_sums(codes[rows], names)
