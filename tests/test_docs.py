@@ -82,6 +82,14 @@ def test_own_tasks_and_plug_ins_and_when_their_runs_are_reused(installed, tmp_pa
         assert ("1 reused" in shell(installed, tmp_path, again)) == reused
 
 
+@pytest.mark.xdist_group("installed")
+@pytest.mark.parametrize(
+    ("page", "words"), [("tutorial", "84.26 [82.60, 85.79]"), ("own-task", "halves")]
+)
+def test_the_programs_of_the_released_manual_still_run(installed, tmp_path, page, words):
+    assert words in follow(installed, tmp_path, f"tests/released/manual-0.1.0/{page}.md")
+
+
 def test_every_other_command_is_valid():
     composer = Composer()
     lines = [

@@ -1,0 +1,49 @@
+"""Stores that released versions wrote. Never make such a fixture anew: add one for a new format."""
+
+import shlex
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from support import cli, query
+
+
+def unpack(name, folder):
+    shutil.unpack_archive(Path(__file__).with_name(name), folder)
+
+
+def report(folder):
+    cli(folder, "report")
+    runs, pairs = (pd.read_csv(folder / "reports" / name) for name in ("runs.csv", "pairs.csv"))
+    return runs.set_index("name"), pairs
+
+
+def test_a_store_in_format_1_opens_whole_beside_new_runs_and_is_paired_with_them(tmp_path):
+    unpack("store-format-1.zip", tmp_path)
+    cli(tmp_path, "boundary=zero")
+    runs, pairs = report(tmp_path)
+    db2, first = runs.loc["wavelet=db2"], runs.loc["experiment=paper_v1"]
+    assert len(runs) == 4
+    assert db2.test_accuracy == pytest.approx(1686 / 2001)
+    assert round(db2.splits_mean, 4) == 0.8420
+    assert round(db2.shift_100001_1000000_accuracy, 4) == 0.5969
+    assert first.in_sample_accuracy == pytest.approx(696 / 999)
+    assert "own training rows" in first.notes
+    assert runs.group["boundary=zero"] == db2.group
+    correct = 2001 * pairs.difference[pairs.test == "McNemar"]
+    assert list(correct) == pytest.approx([1686 - 1420, 1686 - 1250, 1420 - 1250])
+    assert len(pairs) == 6
+
+
+def test_an_old_and_a_new_run_of_one_configuration_count_once_and_agree(tmp_path):
+    unpack("options-format-1.zip", tmp_path)
+    old, _ = report(tmp_path)
+    assert len(old) == len(query(tmp_path, "SELECT * FROM runs")) == 9
+    for command in old.command:
+        cli(tmp_path, *shlex.split(command)[1:])
+    new, _ = report(tmp_path)
+    assert sorted(new.index) == sorted(old.index)
+    assert not set(new.run_id) & set(old.run_id)
+    figures = old.filter(regex="accuracy|roc_auc|splits_|_ci_").columns
+    pd.testing.assert_frame_equal(new.loc[old.index, figures], old[figures])
