@@ -2,11 +2,13 @@ import subprocess
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from parity_bench import Representation, VoteClassifier
+from parity_bench.encoding.bits import LeftPad
 from parity_bench.errors import InputError
 from parity_bench.model.supervised import Balanced
 
@@ -43,3 +45,12 @@ print({"hydra", "omegaconf", "mlflow"} & set(sys.modules))
 def test_numbers_that_floats_may_have_rounded_are_refused(X):
     with pytest.raises(InputError, match="whole numbers"):
         Representation().fit(np.array(X, dtype=float))
+
+
+@pytest.mark.parametrize("dtype", ["Int64", "UInt64", object])
+def test_pandas_columns_keep_every_digit(dtype):
+    integers = np.arange(2**60, 2**60 + 9, dtype=np.uint64)[:, None]
+    representation = Representation(LeftPad(64))
+    frame = pd.DataFrame({"n": integers[:, 0].tolist()}, dtype=dtype)
+    expected = representation.fit_transform(integers)
+    np.testing.assert_array_equal(representation.fit_transform(frame), expected)

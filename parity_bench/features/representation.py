@@ -91,7 +91,7 @@ class Representation(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return np.array(names, dtype=object)
 
     def _integers(self, X: ArrayLike, reset: bool) -> Integers:
-        values = validate_data(self, X, reset=reset, ensure_non_negative=True)
+        values = validate_data(self, _whole(X), reset=reset, ensure_non_negative=True)
         if values.dtype.kind == "f":
             exact_below = 2.0 ** (np.finfo(values.dtype).nmant + 1)
             if (values % 1).any() or values.max() >= exact_below:
@@ -106,3 +106,15 @@ class Representation(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         tags.input_tags.positive_only = True
         tags.input_tags.categorical = True  # scikit-learn's checks then pass whole numbers
         return tags
+
+
+def _whole(X: Any) -> Any:
+    """scikit-learn would turn these into floats, which round integers from 2^53 up."""
+    values = X
+    if hasattr(X, "dtypes") or isinstance(X, list):
+        values = X.astype(object).to_numpy() if hasattr(X, "dtypes") else np.array(X, dtype=object)
+    if getattr(values, "dtype", None) == np.dtype(object) and all(
+        isinstance(value, int | np.integer) and 0 <= value < 2**64 for value in values.flat
+    ):
+        return X.astype(np.uint64) if hasattr(X, "dtypes") else values.astype(np.uint64)
+    return X

@@ -1,12 +1,9 @@
 """The user's own task: a table with the columns `integer` and `label`."""
 
 import csv
-import io
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -14,13 +11,14 @@ import numpy as np
 from parity_bench import limits
 from parity_bench.errors import InputError
 from parity_bench.task.dataset import LARGEST, Dataset
+from parity_bench.task.label_table import COLUMNS, read_table
 
-_COLUMNS = ("integer", "label")
-_SEPARATORS = ",;\t|"
-_HEADER_LINES = 100
 # A spreadsheet may write 12 as 12.0 or 12.00. It keeps 15 digits, and 1.000 can mean a thousand.
 _WHOLE = re.compile(r"\+?(?:([0-9]{1,30})|([0-9]{1,15})[.,]00?)")
 _ROUNDED = re.compile(r"[0-9.,]+e\+?[0-9]+|[0-9]{16,}[.,]0+", re.IGNORECASE)
+_EXPONENT = re.compile(r"([1-9])(?:[.,]([0-9]+))?([eE])\+([0-9]{2})")
+_KEPT_DIGITS = 15  # by a spreadsheet, and by R
+_SUSPECT_ROWS = 10
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null"}
 _SPELLINGS = {"true": "1", "false": "0"}
 
@@ -45,8 +43,10 @@ def _labels_by_integer(text: str) -> dict[int, tuple[str, int]]:
     """Each integer's label, with the line that first gave it."""
     found: dict[int, tuple[str, int]] = {}
     spelt: dict[str, str] = {}  # a file has few distinct labels, so each is read once
-    for line, integer_cell, label_cell in _rows(text):
-        integer = _integer(integer_cell, line)
+    header, rows = read_table(text)
+    integer_at, label_at = map(header.index, COLUMNS)
+    for line, cells in rows:
+        integer, label_cell = _integer(cells[integer_at].strip(), line), cells[label_at]
         label = spelt.get(label_cell) or spelt.setdefault(label_cell, _label(label_cell))
         if label in _MISSING:
             raise InputError(f"line {line} has no label. Add one, or remove the row.")
@@ -57,53 +57,33 @@ def _labels_by_integer(text: str) -> dict[int, tuple[str, int]]:
                 f"{first_label!r}. Keep one of them."
             )
     limits.check_size("rows", len(found), limits.ROWS, "Use fewer rows.")
+    _refuse_cut_integers(found)
     return found
 
 
-def _rows(text: str) -> Iterator[tuple[int, str, str]]:
-    """The line number, integer cell and label cell of each row below the header."""
-    lines = io.StringIO(text)
-    header_line, separator, header = _header(lines)
-    integer_at, label_at = map(header.index, _COLUMNS)
-    # Strict, since an unclosed quote would otherwise swallow the rows after it.
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    line = header_line
-    try:
-        for cells in reader:
-            line = header_line + reader.line_num
-            if any(map(str.strip, cells[len(header) :])):
-                raise InputError(
-                    f"line {line} has more cells than the header. Name every column, and write "
-                    "integers without thousands separators."
-                )
-            if any(map(str.strip, cells)):
-                cells += [""] * (len(header) - len(cells))
-                yield line, cells[integer_at].strip(), cells[label_at]
-    except csv.Error as error:
-        raise InputError(f"line {line + 1} is not valid CSV ({error}). Check its quotes.") from None
-
-
-def _header(lines: Iterator[str]) -> tuple[int, str, list[str]]:
-    """Consume lines up to the header. The separator is the one that sets its names apart."""
-    for number, line in enumerate(islice(lines, _HEADER_LINES), start=1):
-        for separator in _SEPARATORS:
-            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-            names = [cell.strip().casefold() for cell in cells]
-            counts = [names.count(column) for column in _COLUMNS]
-            if counts == [1, 1]:
-                return number, separator, names
-            if all(counts):
-                raise InputError(f"line {number} names a column twice. Rename one of them.")
-    raise InputError(
-        "no header names the columns integer and label. Add one, and save the file as UTF-8 "
-        "text with commas, semicolons or tabs."
-    )
+def _refuse_cut_integers(found: dict[int, tuple[str, int]]) -> None:
+    long = [integer for integer in found if integer >= 10**_KEPT_DIGITS]
+    if len(long) >= _SUSPECT_ROWS and not any(int(str(n)[_KEPT_DIGITS:]) for n in long):
+        raise InputError(
+            f"line {found[long[0]][1]} has {long[0]}, and all {len(long):,} such long integers are "
+            f"zero after digit {_KEPT_DIGITS}: a spreadsheet has cut them. Export them again from "
+            "their source, and format the column as text before it enters a spreadsheet."
+        )
 
 
 def _integer(cell: str, line: int) -> int:
     match = _WHOLE.fullmatch(cell)
     if match and (value := int(match[1] or match[2])) <= LARGEST:
         return value
+    if match := _EXPONENT.fullmatch(cell):
+        first, decimals, letter, power = match.groups("")
+        zeros = int(power) - len(decimals)
+        # R writes e, and only where no digit is lost. A spreadsheet writes E, and rounds.
+        by_r = letter == "e" and not decimals.endswith("0")
+        if int(power) < _KEPT_DIGITS and (zeros == 0 or (zeros > 0 and by_r)):
+            return int(first + decimals + "0" * zeros)
+        if int(power) < _KEPT_DIGITS and zeros < 0 and not int(decimals[zeros:]):
+            return int(first + decimals[:zeros])
     if _ROUNDED.fullmatch(cell):
         raise InputError(
             f"line {line} has {cell!r}, which a spreadsheet may have rounded. Format the column "

@@ -36,12 +36,39 @@ def read(tmp_path_factory):
         "\ufeff" + CLEAN,
         'My "labels", 2027; integer\n\n' + CLEAN,
         CLEAN + "3,1\n",
+        CLEAN.replace(",", "   ").replace("\n", " \n "),
+        "The integer and its label\n" + CLEAN.replace(",", " "),
+        "# " + CLEAN.replace(",", " "),
+        "# columns: integer, label\n" + CLEAN.replace("\n3", '\n# odd is "1, even 0\n#4,1\n3'),
+        f'"integer"\t"label"\n"1"\t2\tFALSE\n"2"\t3\tTRUE\n"7"\t{TOP}\tTRUE\n',
+        f'"integer" "label"\n"1" 2 FALSE\n"2" 3 TRUE\n"7" {TOP} TRUE\n',
+        f"id,integer,label\n#1,2,0\n#2,3,1\n#3,{TOP},1\n",
         f"label,integer\n1,{TOP}\n0,2\n1,3",
         f'note;Integer;x;Label\n"a;\nb";2;1,5;0\ncafé;3;;1\n;{TOP};;1;;\n'.encode("cp1252"),
     ],
 )
 def test_files_as_people_save_them_read_alike(read, content):
     assert read(content) == [(2, False), (3, True), (TOP, True)]
+
+
+@pytest.mark.parametrize(
+    ("cell", "integer"),
+    [("1e+05", 10**5), ("1.2e+07", 12 * 10**6), ("1.037E+03", 1037), ("1.03700E+03", 1037)],
+)
+def test_an_exponent_that_lost_no_digit_is_read(read, cell, integer):
+    assert read(f"integer,label\n2,0\n{cell},1") == [(2, False), (integer, True)]
+
+
+def test_row_names_before_integers_of_three_digits(read):
+    assert read('"integer","label"\n"1",500,0\n"2",501,1') == [(500, False), (501, True)]
+
+
+def test_integers_that_a_spreadsheet_cut_are_refused(read):
+    rows = [f"{673265518589308 + n}000,{n % 2}" for n in range(10)]
+    with pytest.raises(InputError, match=r"line 2 .*spreadsheet has cut"):
+        read("\n".join(["integer,label", *rows]))
+    assert len(read("\n".join(["integer,label", *rows[1:]]))) == 9
+    assert len(read("\n".join(["integer,label", *rows, f"{10**17 + 1},1"]))) == 11
 
 
 def test_any_two_labels_need_the_positive_one(read):
@@ -66,6 +93,11 @@ def test_any_two_labels_need_the_positive_one(read):
         (",1", "whole number"),
         (f"{TOP + 1},1", "whole number"),
         ("1.23E+15,1", "spreadsheet"),
+        ("7.56247E+17,1", "spreadsheet"),
+        ("1.04E+03,1", "spreadsheet"),
+        ("1.040e+04,1", "spreadsheet"),
+        ("1e+15,1", "spreadsheet"),
+        ("1.0375E+03,1", "spreadsheet"),
         ("12345678901234568.0,1", "spreadsheet"),
         ("7,maybe", "third class"),
         ("3,0", "but line 3"),
@@ -82,6 +114,8 @@ def test_bad_rows_are_refused_with_their_line(read, row, cause):
     ("content", "cause"),
     [
         ("", "no header"),
+        ("integer,label\n1,001,1\n1,002,0", "more cells"),
+        ("integer label\n1 001 1\n1 002 0", "more cells"),
         (CLEAN.encode("utf-16"), "UTF-8"),
         ("integer,label,label\n1,0,1", "twice"),
         ("integer,label\n1,1\n2,1", "needs two"),
