@@ -29,11 +29,11 @@ def main(options: Namespace) -> int:
 
         found = explain(job.experiment, job.config["protocol"]["seed"])
 
-    from parity_bench.report import page
+    from parity_bench.report import output
     from parity_bench.report.explain_page import conclusions, explain_files
 
     identity = identify(job)
     name = identity.name.replace("protocol=holdout", "").strip() or "defaults"
-    path = page.write(options.out, "explain", explain_files(replace(identity, name=name), found))
+    path = output.write(options.out, "explain", explain_files(replace(identity, name=name), found))
     print(*conclusions(found), *identity.notes, f"\nWrote {path}.", sep="\n")
     return 0

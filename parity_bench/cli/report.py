@@ -14,11 +14,11 @@ def main(options: Namespace) -> int:
     store = Store(location, options.experiment)
     selection = store.select(options.filter)
 
-    from parity_bench.report import page
+    from parity_bench.report import output
     from parity_bench.report.compare_page import report_files
 
     files = report_files(options.experiment, options.filter, selection, store.predictions)
-    path = page.write(options.out, "report", files)
+    path = output.write(options.out, "report", files)
     print(f"Configurations: {len(selection.runs):,}. {selection.omissions}".rstrip())
     print(f"Wrote {path}, and beside it report.md, runs.csv, pairs.csv, runs.tex and figures/.")
     return 0

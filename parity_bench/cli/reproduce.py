@@ -7,7 +7,7 @@ from parity_bench.cli.sweep import check_jobs, run_jobs
 from parity_bench.cli.tracking import Tracking
 from parity_bench.config.compose import Composer
 from parity_bench.config.grid import expand
-from parity_bench.report import page
+from parity_bench.report import output
 from parity_bench.report.claims import judge, published
 from parity_bench.report.reproduce_page import SHOWN, reproduce_files, summary, verdict_table
 from parity_bench.result.run import Run
@@ -38,7 +38,9 @@ def main(options: Namespace) -> int:
 
     verdicts = [judge(claim, runs(claim.run)) for claim in claims]
     shown = {name: runs(command) for name, command in SHOWN.items()}
-    path = page.write(options.out, "reproduce", reproduce_files(verdicts, shown, store.predictions))
+    path = output.write(
+        options.out, "reproduce", reproduce_files(verdicts, shown, store.predictions)
+    )
     print(verdict_table(verdicts, brief=True), "", *summary(verdicts), sep="\n")
     print(f"\n{len(stored)} runs stored in {tracking}.\nWrote {path}.")
     failed = [v.claim.figure for v in verdicts if v.claim.binding and not v.matches]

@@ -6,7 +6,9 @@ import sys
 from argparse import Namespace
 
 from parity_bench.errors import InputError, check_int
+from parity_bench.tracker.causes import explained
 from parity_bench.tracker.location import QUIET_MLFLOW, VARIABLE, Location
+from parity_bench.tracker.schema import check_schema
 from parity_bench.tracker.sqlite import latest_experiment
 
 _HOST = "127.0.0.1"
@@ -28,6 +30,9 @@ def main(options: Namespace) -> int:
             f"Port {port} cannot be used: {os.strerror(error.errno or 0).lower()}. Choose another "
             "with --port."
         ) from None
+    os.environ.update(QUIET_MLFLOW)
+    with explained(location):
+        check_schema(location)
     # The UI's own start page is about language models, and hides the runs.
     page = f"#/experiments/{latest_experiment(location.path)}/runs?workflowType=machine_learning"
     print(

@@ -2,18 +2,14 @@
 
 import base64
 import io
-import re
-import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
-from parity_bench.errors import InputError
 from parity_bench.report import escape
 from parity_bench.report.plots import STYLE
 from parity_bench.report.table import Table
@@ -80,27 +76,3 @@ def render(stem: str, title: str, blocks: Sequence[Block]) -> dict[str, bytes]:
 
 def render_latex(tables: Sequence[Table]) -> bytes:
     return _TEMPLATES.get_template("tables.tex").render(tables=tables).encode()
-
-
-def write(folder: Path, stem: str, files: Mapping[str, bytes]) -> Path:
-    """Replace an earlier page only once the new one is whole. Returns the HTML file."""
-    try:
-        (folder / "figures").mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder) as scratch:
-            staged = {name: Path(scratch, str(index)) for index, name in enumerate(files)}
-            for name, content in files.items():
-                staged[name].write_bytes(content)
-            for stale in _earlier_figures(folder, stem):
-                stale.unlink(missing_ok=True)
-            for name, path in staged.items():
-                path.replace(folder / name)
-    except OSError as error:
-        raise InputError(f"Cannot write to {folder}: {error.strerror}. Change --out.") from None
-    return folder / f"{stem}.html"
-
-
-def _earlier_figures(folder: Path, stem: str) -> list[Path]:
-    """The figures that the earlier page showed. Other files in the folder are the user's."""
-    page = folder / f"{stem}.md"
-    names = re.findall(rb"\]\((figures/[\w-]+)\.png\)", page.read_bytes()) if page.exists() else []
-    return [folder / f"{name.decode()}.{suffix}" for name in names for suffix in ("png", "pdf")]

@@ -38,11 +38,18 @@ class Location:
         scheme, separator, rest = uri.partition("://")
         if not separator and uri.endswith(".db"):
             return cls.sqlite(Path(uri))
+        if re.match("databricks($|[:-])", uri):
+            raise InputError(
+                "Databricks is not supported as a store. Name a SQLite file (sqlite:///mlflow.db) "
+                "or an MLflow server (http://host:5000)."
+            )
         if not separator or scheme.partition("+")[0] not in _SERVERS:
             shown = str(cls(uri)).rpartition("@")[2]
             raise InputError(
                 f"{shown} is not a tracking store. Name a SQLite file (sqlite:///mlflow.db) or a "
-                "server (http://host:5000); MLflow no longer takes a plain folder."
+                "server (http://host:5000)."
+                + " MLflow no longer takes a plain folder."
+                * (not separator or scheme == "file")
             )
         if "@" in rest and not _parses_whole(uri):
             raise InputError(f"Percent-encode the special characters of {VARIABLE}'s password.")

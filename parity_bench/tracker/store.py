@@ -12,7 +12,8 @@ from parity_bench.errors import InputError, StoreError
 from parity_bench.result.evaluation import Predictions
 from parity_bench.result.run import Run, Selection
 from parity_bench.tracker import format as stored
-from parity_bench.tracker.connect import connect, explained
+from parity_bench.tracker.causes import explained
+from parity_bench.tracker.connect import connect
 from parity_bench.tracker.location import Location
 
 # isort: split
@@ -118,7 +119,7 @@ class Store:
         raise StoreError(
             f"The artifacts of {self.experiment!r} lie outside the store {store}, at "
             f"{uri.rpartition('@')[2][:80]}. Open it as its runs were written, by its SQLite file "
-            "or through its server, or use a new experiment on a server that serves artifacts."
+            "or through its server. For new runs, choose another tracking.experiment."
         )
 
     def _find_experiment(self) -> str:

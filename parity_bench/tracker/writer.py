@@ -8,7 +8,7 @@ from pathlib import Path
 from parity_bench.result.evaluation import Result
 from parity_bench.result.run import Identity
 from parity_bench.tracker import format as stored
-from parity_bench.tracker.connect import explained
+from parity_bench.tracker.causes import explained
 from parity_bench.tracker.location import Location
 from parity_bench.tracker.provenance import provenance
 from parity_bench.tracker.sqlite import make_artifacts_relative
@@ -21,6 +21,7 @@ from mlflow.exceptions import MlflowException
 from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 
 _LAUNCH_TAG = f"{stored.PREFIX}launch"
+_MADE_TAG = f"{stored.PREFIX}made"  # on experiments that are ours to change
 
 
 class Writer(Store):
@@ -30,7 +31,7 @@ class Writer(Store):
         super().__init__(location, experiment, write=True)
         self._launch = launch
         with explained(location):
-            if location.path:
+            if location.path and _MADE_TAG in self.client.get_experiment(self.experiment_id).tags:
                 make_artifacts_relative(location.path, self.experiment_id)
             self.artifact_folder(self.client.get_experiment(self.experiment_id).artifact_location)
 
@@ -74,7 +75,7 @@ class Writer(Store):
     def _find_experiment(self) -> str:
         if self.client.get_experiment_by_name(self.experiment) is None:
             try:
-                self.client.create_experiment(self.experiment)
+                self.client.create_experiment(self.experiment, tags={_MADE_TAG: "true"})
             except MlflowException as error:
                 if error.error_code != "RESOURCE_ALREADY_EXISTS":  # another process was quicker
                     raise
