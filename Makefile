@@ -4,13 +4,16 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL ?= $(BIN)/python -m pip install --quiet
 
-.PHONY: sweep test test-cluster lint benchmark
+.PHONY: sweep test test-quick test-cluster lint benchmark
 
 sweep: $(VENV)/.installed
 	$(BIN)/python -m parity_bench -m wavelet=haar,db2 boundary=zero,symmetric
 
 test: $(VENV)/.installed-dev
 	$(BIN)/python -m pytest -n auto --dist loadgroup
+
+test-quick: $(VENV)/.installed-dev
+	$(BIN)/python -m pytest -n auto -m 'not slow and not cluster'
 
 # Needs PostgreSQL, Slurm and munge: see docs/scaling.md.
 test-cluster: $(VENV)/.installed-dev

@@ -24,8 +24,14 @@ POINTS, SAMPLE_EVERY = 4770, 47
 # scikit-learn's k-means stops at a tolerance, so `exact` may put a boundary slightly elsewhere.
 WORK = [
     ("The README's sweep", SWEEP, SWEEP, 1e-12),
-    ("24 jobs, exact", GRID, [*GRID, "clusterer=exact"], 0.02),
-    ("search", ["mode=search", f"sample_every={SAMPLE_EVERY}"], ["search"], 0.02),
+    ("24 jobs, k-means on both sides", GRID, GRID, 1e-12),
+    ("24 jobs, exact against k-means", GRID, [*GRID, "clusterer=exact"], 0.02),
+    (
+        "search, exact against k-means",
+        ["mode=search", f"sample_every={SAMPLE_EVERY}"],
+        ["search"],
+        0.02,
+    ),
     (
         "100 million integers",
         ["mode=range", f"range_end={END}"],

@@ -26,13 +26,13 @@ def seconds(option, rows):
 
 def main(large=70_000):
     warnings.simplefilter("ignore")
-    composer, sizes = Composer(), (3_000, large)
-    defaults = composer.compose(["clusterer=exact"]).choices
+    composer, sizes = Composer.open(), (3_000, large)
+    defaults = composer.settings(["clusterer=exact"]).choices
     options = [
         f"{group}={name}"
         for group in (*GROUPS, "protocol")
         for name in composer.options(group)
-        if name not in (defaults[group], "file")
+        if name not in (defaults[group], "file", "signals", "cbf", "table")
     ]
     seconds("", 1000)  # imports
     base = [seconds("", size) for size in sizes]

@@ -13,6 +13,7 @@ defaults:
   - clusterer: kmeans
   - protocol: full
   - experiment: null
+  - override hydra/sweeper: parity_bench
   - override hydra/hydra_logging: none
   - override hydra/job_logging: file
 
@@ -21,7 +22,7 @@ data: # both ends included
   max: 10000
 
 encoding:
-  width: 32 # up to 64
+  width: 32 # digits, up to 64
   mask_bit: null # a bit to set to zero; 0 is the lowest
   lsb_position: null # the signal index that the lowest bit is swapped with
 
@@ -29,6 +30,7 @@ level: 3
 bands: all # or first, or a band, such as A3, or a list
 
 clusterer:
+  n_clusters: 2 # for each feature
   n_init: 10
 
 seed: 42 # of the clusterer, reducer or model
@@ -42,6 +44,9 @@ protocol:
 tracking:
   uri: null # MLFLOW_TRACKING_URI, or else mlflow.db in the working directory
   experiment: parity-bench
+  run_name: null # by default the overrides that had an effect
+  tags: null # such as tracking.tags.owner=me
+  note: null
 
 resume: false # true skips the runs that are already finished
 

@@ -16,6 +16,10 @@ class StoreError(RuntimeError):
     """The tracking store cannot be opened, read or written."""
 
 
+class JobError(RuntimeError):
+    """Jobs failed. The message lists each with its cause."""
+
+
 def check_int(name: str, value: object, low: int, high: int) -> int:
     """Return `value` if it is a whole number from `low` to `high`."""
     if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
@@ -54,8 +58,10 @@ def unknown(name: str, value: object, allowed: Collection[str]) -> InputError:
 
 def describe(error: BaseException) -> str:
     """One message for any error. Those that are not ours name their type, and a plug-in's line."""
-    if isinstance(error, InputError | StoreError):
+    if isinstance(error, InputError | StoreError | JobError):
         return str(error)
+    if isinstance(error, MemoryError):
+        return "The memory ran out. Use fewer rows, a feature that summarises, or a smaller model."
     frames = [frame for frame in extract_tb(error.__traceback__) if _is_users(frame.filename)]
     where = f" (at {Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
     return f"{type(error).__name__}: {error}{where}"
@@ -76,5 +82,7 @@ def as_input_error() -> Iterator[None]:
     """What a plug-in or a scikit-learn estimator raises is about the user's settings or code."""
     try:
         yield
+    except (InputError, StoreError, JobError):
+        raise
     except Exception as error:
         raise InputError(describe(error)) from error

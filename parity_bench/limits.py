@@ -7,6 +7,9 @@ SEED = 2**32 - 1
 LEVEL = 16
 PACKET_LEVEL = 8  # a packet tree has 2^level bands
 ROWS = 10_000_001  # 0 to ten million
+CLASSES = 1_000
+CLUSTERS = 100
+ENCODED_LENGTH = 2**16  # of an integer's signal
 FEATURE_VALUES = 500_000_000  # rows × columns: 4 GB
 SPLITS = 1_000
 SPLIT_ROWS = 500_000_000  # rows × splits: 2 GB of indices
@@ -14,7 +17,12 @@ RANGES = 100
 RANGE_INTEGERS = 2**36  # over all the ranges of a run
 SWEEP_JOBS = 10_000
 SEARCH_POINTS = 200_000
-FILE_BYTES = 256 * 2**20
+FILE_BYTES = 256 * 2**20  # of a label file
+SIGNAL_FILE_BYTES = 8 * 2**30  # np.savetxt spends 26 bytes on a sample
+SIGNAL_LINE_CHARACTERS = 2**26
+SIGNAL_ROWS = 5_000_000
+SIGNAL_VALUES = 250_000_000  # rows × channels × longest length: 2 GB
+LABEL_CHARACTERS = 200
 
 
 def check_size(what: str, size: int, limit: int, cure: str) -> None:

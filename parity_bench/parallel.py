@@ -2,18 +2,21 @@
 
 import os
 import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from itertools import islice
-from multiprocessing import parent_process
+from multiprocessing import get_context, parent_process
 from multiprocessing.process import BaseProcess
 from typing import Any, TypeVar, cast
 
 from threadpoolctl import ThreadpoolController
+
+from parity_bench.memory import at_once
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
@@ -26,10 +29,15 @@ _thread = threading.local()
 
 def workers() -> int:
     """How many threads to use. Hydra's joblib launcher sets OMP_NUM_THREADS to a job's share."""
+    share = os.environ.get("OMP_NUM_THREADS", "")
+    return max(1, int(share)) if share.isdecimal() else _cores()
+
+
+@cache
+def _cores() -> int:
     from joblib import cpu_count
 
-    share = os.environ.get("OMP_NUM_THREADS", "")
-    return max(1, int(share)) if share.isdecimal() else int(cpu_count())
+    return int(cpu_count())
 
 
 @cache
@@ -41,19 +49,21 @@ def _native_pools() -> Any:
 
 def one_native_thread() -> AbstractContextManager[Any]:
     """Keep BLAS and OpenMP to one thread: their sums would otherwise depend on the machine."""
+    if getattr(_thread, "in_pool", False):
+        return nullcontext()
     limit: AbstractContextManager[Any] = _native_pools().limit(limits=1)
     return limit
 
 
 def thread_map(
-    function: Callable[[Item], Value], items: Sequence[Item], label: str
+    function: Callable[[Item], Value], items: Sequence[Item], label: str, bytes_each: int = 0
 ) -> Iterator[Value]:
     """Yield `function(item)` in order. A call from inside another one stays on its thread."""
     if getattr(_thread, "in_pool", False):
         for item in items:
             yield function(item)
         return
-    pool = ThreadPoolExecutor(workers(), initializer=_start_thread)
+    pool = ThreadPoolExecutor(at_once(bytes_each, workers()), initializer=_start_thread)
 
     def results() -> Iterator[Value]:
         waiting = (pool.submit(function, item) for item in items)
@@ -70,22 +80,28 @@ def thread_map(
 
 
 def process_map(
-    function: Callable[[Item], Value], items: Sequence[Item], label: str
+    function: Callable[[Item], Value], items: Sequence[Item], label: str, bytes_each: int = 0
 ) -> Iterator[Value]:
     """Like `thread_map`, for many short calls that would only queue for the interpreter's lock.
 
-    The first call runs here, so that forked processes inherit what it imported and cached.
+    The processes are forked. So they inherit the function, with what its first call imported and
+    cached here, and a script needs no `__main__` guard. Only Linux forks safely.
     """
     yield function(items[0])
-    if len(rest := items[1:]) < WORTH_PROCESSES:
-        yield from thread_map(function, rest, label)
+    if len(rest := items[1:]) < WORTH_PROCESSES or sys.platform != "linux":
+        yield from thread_map(function, rest, label, bytes_each)
         return
-    pool = ProcessPoolExecutor(workers(), initializer=_start_process)
+    count = at_once(bytes_each, workers())
+    pool = ProcessPoolExecutor(count, get_context("fork"), _start_process, (function,))
     try:
-        batch = min(_BATCH, 1 + len(rest) // (8 * workers()))
-        yield from _progress(pool.map(function, rest, chunksize=batch), len(rest), label)
+        batch = min(_BATCH, 1 + len(rest) // (8 * count))
+        yield from _progress(pool.map(_call, rest, chunksize=batch), len(rest), label)
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _call(item: Any) -> Any:
+    return _thread.function(item)
 
 
 def _progress(results: Iterable[Value], total: int, label: str) -> Iterable[Value]:
@@ -95,11 +111,11 @@ def _progress(results: Iterable[Value], total: int, label: str) -> Iterable[Valu
 
 
 def _start_thread() -> None:
+    _native_pools().select(user_api="openmp").limit(limits=1)  # this limit is per thread
     _thread.in_pool = True
-    one_native_thread()  # OpenMP's limit is per thread, and ends with it
 
 
-def _start_process() -> None:
+def _start_process(function: Callable[..., Any]) -> None:
     """The parent answers Ctrl-C for everyone, and its end, however abrupt, ends this process."""
 
     def end_with_parent() -> None:
@@ -109,4 +125,6 @@ def _start_process() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=end_with_parent, daemon=True).start()
+    _thread.function = function
+    one_native_thread()
     _start_thread()

@@ -1,5 +1,6 @@
 import os
 import shutil
+import sys
 
 import pytest
 from hypothesis import settings
@@ -11,6 +12,25 @@ os.environ.update(QUIET_MLFLOW)
 os.environ.pop("MLFLOW_TRACKING_URI", None)  # tests never write to a developer's own server
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+
+
+SLOW = {"swept", "_one_run", "browser", "installed"}
+
+
+def pytest_collection_modifyitems(items):
+    """`make test-quick` leaves out what needs a store or another process."""
+    for item in items:
+        if SLOW & set(item.fixturenames) or item.path.parent.name in ("cli", "released"):
+            item.add_marker(pytest.mark.slow)
+
+
+@pytest.fixture(autouse=True)
+def _own_imports(monkeypatch):
+    """Commands add their folders to the import path, and tests reuse the names of plug-ins."""
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    yield
+    for name in ("mine", "helper"):
+        sys.modules.pop(name, None)
 
 
 @pytest.fixture(scope="session")
@@ -41,6 +61,7 @@ def refusal(monkeypatch, capsys, tmp_path):
 
     def refuse(*arguments, cwd=tmp_path):
         monkeypatch.chdir(cwd)
+        monkeypatch.setattr(sys, "argv", list(sys.argv))
         assert run(list(map(str, arguments))) != 0
         message = capsys.readouterr().err
         assert message.startswith("Error: ")

@@ -22,3 +22,27 @@ def signal(integer, encoding="LeftPad", width=32, mask_bit=None, lsb_position=No
 def wavedec(bits, wavelet, mode, level):
     with warnings.catch_warnings(action="ignore"):
         return pywt.wavedec(bits, wavelet, mode, level)
+
+
+def holdout_predictions(last, wavelet, mode, modulus, clusters):
+    """The test integers of 0 to `last`, and the residue that the vote predicts for each."""
+    from sklearn.cluster import KMeans
+    from sklearn.model_selection import train_test_split
+
+    integers = list(range(last + 1))
+    labels = [n % modulus for n in integers]
+    train, test = train_test_split(integers, test_size=0.2, stratify=labels, random_state=42)
+    features = [
+        [round(np.abs(band).mean(), 9) for band in wavedec(signal(n), wavelet, mode, 3)]
+        for n in integers
+    ]
+
+    def shares(rows):
+        return np.array([sum(labels[n] == c for n in rows) / len(rows) for c in range(modulus)])
+
+    scores = np.zeros((len(test), modulus))
+    for column in np.transpose(features):
+        kmeans = KMeans(clusters, n_init=10, random_state=42).fit(column[train, None])
+        votes = [shares(np.array(train)[kmeans.labels_ == c]) for c in range(clusters)]
+        scores += [votes[c] for c in kmeans.predict(column[test, None])]
+    return test, (scores / shares(train)).argmax(axis=1).tolist()

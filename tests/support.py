@@ -7,11 +7,14 @@ import socket
 import sqlite3
 import subprocess
 import sys
+import textwrap
 import time
 import urllib.request
 from contextlib import closing, contextmanager, suppress
+from functools import cache
 from pathlib import Path
 
+import numpy as np
 import psutil
 import pytest
 
@@ -20,7 +23,58 @@ CLI = [sys.executable, "-m", "parity_bench"]
 QUICK = ("protocol=holdout", "clusterer=exact", "data.max=999")
 # Minutes of work, for tests that interrupt it.
 ENDLESS = ("protocol=range_shift", "clusterer=exact", "protocol.ranges=[[10001,4294967295]]")
+# A transform that kills its own worker at level 1.
+DYING = {
+    "mine.py": """
+        import os
+
+        def raw(signals, level):
+            if level == 1 and "SUBMITIT_EXECUTOR" in os.environ and len(signals) > 100:
+                os.kill(os.getpid(), 9)
+            return {"all": signals}
+    """,
+    "conf/transform/dying.yaml": "_target_: mine.raw",
+}
 SWEEP = ("-m", "wavelet=haar,db2", "boundary=zero,symmetric")
+
+
+def job(*overrides, **objects):
+    """A job as the commands build it. Each argument may hold several overrides."""
+    from parity_bench.config.job import Job
+    from parity_bench.config.parts import Parts
+
+    composer = _composer(Path.cwd(), Path("conf").is_dir())
+    lines = [line for text in overrides for line in text.split()]
+    return Job(composer.settings(lines), Parts(composer.sources, objects))
+
+
+@cache
+def _composer(*where):
+    from parity_bench.config.compose import Composer
+
+    return Composer.open()
+
+
+def write_files(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(textwrap.dedent(text))
+
+
+def write_signals(path, signals, labels, **columns):
+    """A table with a header, and a line for each signal."""
+    import pandas as pd
+
+    samples = pd.DataFrame(signals).add_prefix("X")
+    pd.DataFrame({**columns, "label": labels}).join(samples).to_csv(path, index=False)
+
+
+def bumps(rows=120, length=48, classes=2, seed=0, height=2.0):
+    """Noise, with a bump in samples 12 to 17 whose height tells the class."""
+    generator, labels = np.random.default_rng(seed), np.arange(rows) % classes
+    signals = generator.normal(size=(rows, length))
+    signals[:, 12:18] += height * labels[:, None]
+    return signals, labels
 
 
 def environment(**extra):

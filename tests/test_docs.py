@@ -13,12 +13,14 @@ from importlib import import_module
 import pytest
 from support import ROOT, code_blocks
 
-from parity_bench.cli.main import COMMANDS, parse
+from parity_bench.cli.arguments import COMMANDS, parse
 from parity_bench.config.compose import Composer
 from parity_bench.config.grid import expand
 from parity_bench.config.job import Job
+from parity_bench.config.parts import Parts
 
 PAGES = ["README.md", *(f"docs/{path.name}" for path in sorted(ROOT.glob("docs/*.md")))]
+FOLLOWED = [f"docs/{name}.md" for name in ("tutorial", "own-task", "plug-ins", "signals", "python")]
 
 
 @pytest.fixture(scope="module")
@@ -64,7 +66,7 @@ def test_the_tutorial(installed, tmp_path):
     printed = follow(installed, tmp_path, "docs/tutorial.md")
     assert "84.26 [82.60, 85.79]" in printed
     assert "Whole width" in printed
-    where = "python -c 'from parity_bench.config.compose import CONF; print(CONF)'"
+    where = "python -c 'from parity_bench.options import CONF; print(CONF)'"
     assert shell(installed, tmp_path, where).startswith(str(installed.parent))
 
 
@@ -91,10 +93,10 @@ def test_the_programs_of_the_released_manual_still_run(installed, tmp_path, page
 
 
 def test_every_other_command_is_valid():
-    composer = Composer()
+    composer = Composer.open()
     lines = [
         shlex.split(line)[1:]
-        for page in set(PAGES) - {"docs/own-task.md"}
+        for page in set(PAGES) - set(FOLLOWED)
         for _, text in code_blocks(page, "sh|bash")
         for line in text.replace("\\\n", "").splitlines()
         if line.startswith("parity-bench")
@@ -102,8 +104,11 @@ def test_every_other_command_is_valid():
     assert len(lines) > 10
     for words in lines:
         command = words.pop(0) if words and words[0] in COMMANDS else "run"
-        for point in expand(composer, getattr(parse(command, words), "overrides", [])):
-            Job(composer, point).check()
+        overrides = getattr(parse(command, words), "overrides", [])
+        for point in [] if "hydra/sweeper=optuna" in overrides else expand(composer, overrides):
+            built = Job(composer.settings(point), Parts(composer.sources))
+            if "path" not in built.settings.values["task"]:  # which only the reader has
+                built.check()
 
 
 @pytest.mark.parametrize("page", PAGES)
@@ -117,7 +122,9 @@ def test_links_lead_somewhere(page):
             assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
 
 
-@pytest.mark.parametrize("module", ["api", "features.representation", "model.vote"])
+@pytest.mark.parametrize(
+    "module", ["api.running", "features.representation", "model.exact", "model.vote"]
+)
 def test_docstring_examples(module):
     failed, tried = doctest.testmod(import_module(f"parity_bench.{module}"))
     assert (failed, bool(tried)) == (0, True)

@@ -8,9 +8,15 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from parity_bench import Representation, VoteClassifier
-from parity_bench.encoding.bits import LeftPad
+from parity_bench.encoding.bits import Gray, LeftPad
 from parity_bench.errors import InputError
-from parity_bench.model.supervised import Balanced
+from parity_bench.features.statistics import energy
+from parity_bench.features.symbolic import residues
+from parity_bench.model.balanced import Balanced
+from parity_bench.model.ridge import Ridge
+from parity_bench.model.steps import SoftSteps
+from parity_bench.model.supervised import Nearest
+from parity_bench.transform.spectra import fourier
 
 
 @parametrize_with_checks(
@@ -20,6 +26,9 @@ from parity_bench.model.supervised import Balanced
         VoteClassifier("exact"),
         VoteClassifier("gmm", n_init=1),
         Balanced(LogisticRegression()),
+        Ridge(),
+        Nearest(),
+        SoftSteps(),
     ]
 )
 def test_scikit_learns_checks(estimator, check):
@@ -54,3 +63,14 @@ def test_pandas_columns_keep_every_digit(dtype):
     frame = pd.DataFrame({"n": integers[:, 0].tolist()}, dtype=dtype)
     expected = representation.fit_transform(integers)
     np.testing.assert_array_equal(representation.fit_transform(frame), expected)
+
+
+def test_a_representation_takes_the_names_of_options():
+    integers = np.arange(50)[:, None]
+    by_name = Representation("gray", "fourier", statistic="energy", symbolic="residues")
+    by_object = Representation(Gray(), fourier, statistic=energy, symbolic=residues)
+    np.testing.assert_array_equal(
+        by_name.fit_transform(integers), by_object.fit_transform(integers)
+    )
+    with pytest.raises(InputError, match="Did you mean gray"):
+        Representation("grey").fit(integers)

@@ -1,2 +1,2 @@
-# The optimal two-cluster split. It has no seed and no restarts, and is much faster.
-method: exact
+# The optimal clusters. They need no seed and no restarts, and are found much faster.
+_target_: parity_bench.model.exact.Exact

@@ -1,2 +1,2 @@
-# A mixture of two Gaussians.
-method: gmm
+# A mixture of Gaussians.
+_target_: parity_bench.model.clusters.gaussian_mixture

@@ -1,2 +1,2 @@
 # scikit-learn's k-means, as published.
-method: kmeans
+_target_: sklearn.cluster.KMeans

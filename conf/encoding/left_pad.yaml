@@ -1,2 +1,2 @@
-# Zeros, then the digits, most significant first.
+# Zeros, then the digits, most significant first. Recorded signals pass unchanged.
 _target_: parity_bench.encoding.bits.LeftPad

@@ -1,2 +1,2 @@
-# The holdout, the repeated splits and the range shift.
+# The holdout, the repeated splits, the shifts and a draw from the whole width.
 _target_: parity_bench.protocol.trials.full

@@ -2,20 +2,24 @@
 
 import os
 import socket
+import subprocess
 import sys
+import time
 from argparse import Namespace
+from contextlib import suppress
+from pathlib import Path
 
-from parity_bench.errors import InputError, check_int
-from parity_bench.tracker.causes import explained
+import psutil
+
+from parity_bench.errors import InputError, StoreError, check_int
+from parity_bench.tracker.helper import Helper
 from parity_bench.tracker.location import QUIET_MLFLOW, VARIABLE, Location
-from parity_bench.tracker.schema import check_schema
-from parity_bench.tracker.sqlite import latest_experiment
 
 _HOST = "127.0.0.1"
 _LEAN = {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false", "MLFLOW_ENABLE_AI_GATEWAY": "false"}
 
 
-def main(options: Namespace) -> int:
+def main(options: Namespace) -> None:
     location = Location.find(options.tracking_uri)
     if location.path is None:
         raise InputError(
@@ -30,20 +34,52 @@ def main(options: Namespace) -> int:
             f"Port {port} cannot be used: {os.strerror(error.errno or 0).lower()}. Choose another "
             "with --port."
         ) from None
-    os.environ.update(QUIET_MLFLOW)
-    with explained(location):
-        check_schema(location)
-    # The UI's own start page is about language models, and hides the runs.
-    page = f"#/experiments/{latest_experiment(location.path)}/runs?workflowType=machine_learning"
-    print(
-        f"Starting the MLflow UI. Ctrl-C stops it.\nOpen http://{_HOST}:{port}/{page}",
-        flush=True,
-    )
-    os.chdir(location.path.parent)  # the artifacts' paths are relative to the store
-    environment = os.environ | QUIET_MLFLOW | _LEAN
-    environment.pop(VARIABLE, None)
+    helper = Helper()
+    try:
+        helper.ask("read", location, None)  # the server would migrate a store that this refuses
+        page = helper.ask("prepare_view")
+    finally:
+        helper.close()
+    print("Starting the MLflow UI. Ctrl-C stops it.", flush=True)
+    _serve(location.uri, location.path.parent, port, page)
+
+
+def _serve(uri: str, folder: Path, port: int, page: str) -> None:
+    """In the store's folder, since the artifacts' paths are relative to it."""
     # A shared store's folder may hold Python files, and none of them may be imported.
-    environment["PYTHONSAFEPATH"] = "1"
-    server = ["server", "--backend-store-uri", location.uri, "--workers", "1"]
-    command = [sys.executable, "-m", "mlflow", *server, "--host", _HOST, "--port", str(port)]
-    os.execve(sys.executable, command, environment)
+    environment = os.environ | QUIET_MLFLOW | _LEAN | {"PYTHONSAFEPATH": "1"}
+    environment.pop(VARIABLE, None)
+    flags = ["--backend-store-uri", uri, "--workers", "1", "--host", _HOST, "--port", str(port)]
+    command = [
+        sys.executable,
+        "-m",
+        "mlflow",
+        "server",
+        *flags,
+        "--uvicorn-opts=--log-level=warning",
+    ]
+    server = subprocess.Popen(command, cwd=folder, env=environment, stdout=sys.stderr)
+    try:
+        while server.poll() is None and not _listens(server.pid, port):
+            time.sleep(0.1)
+        if server.poll() is None:
+            print(f"Open http://{_HOST}:{port}/{page}", flush=True)
+        if server.wait() > 0:
+            raise StoreError("MLflow's server stopped. Its own message is above.")
+    finally:
+        with suppress(psutil.NoSuchProcess):
+            family = _family(server.pid)
+            for process in family:
+                process.terminate()
+            psutil.wait_procs(family, timeout=10)
+
+
+def _family(pid: int) -> list[psutil.Process]:
+    return [parent := psutil.Process(pid), *parent.children(recursive=True)]
+
+
+def _listens(pid: int, port: int) -> bool:
+    with suppress(psutil.Error):
+        sockets = [one for process in _family(pid) for one in process.net_connections()]
+        return any(one.status == psutil.CONN_LISTEN and one.laddr.port == port for one in sockets)
+    return False

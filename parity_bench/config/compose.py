@@ -1,249 +1,196 @@
 """Hydra's composition, done once for each combination of groups instead of once for each job."""
 
 import copy
-import secrets
-import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cache, lru_cache
-from pathlib import Path
-from typing import Any, cast
+from typing import Any, Self, cast
 
 import yaml
-from hydra import version
-from hydra._internal.config_loader_impl import ConfigLoaderImpl, get_overrides_dirname
-from hydra._internal.config_search_path_impl import ConfigSearchPathImpl
-from hydra.core.config_store import ConfigStore
+from hydra.core.config_loader import ConfigLoader
+from hydra.core.hydra_config import HydraConfig
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Override, OverrideType
-from hydra.core.plugins import Plugins
-from hydra.core.utils import setup_globals
 from hydra.errors import HydraException
 from hydra.types import RunMode
-from omegaconf import DictConfig, ListConfig, OmegaConf, open_dict
-from omegaconf.errors import OmegaConfBaseException
+from omegaconf import DictConfig, OmegaConf, open_dict
 
-from parity_bench.config.hints import unknown_key
+from parity_bench.config.hints import check_option, unknown_key
+from parity_bench.config.search_path import NAME_GROUPS, config_loader
+from parity_bench.config.settings import Settings, resolved, typed
+from parity_bench.config.sources import Sources
 from parity_bench.errors import InputError, check_choice
-from parity_bench.transform.wavelets import BOUNDARIES, WAVELETS
-
-# A wheel holds conf/ inside the package, and a checkout beside it.
-_PACKAGE = Path(__file__).resolve().parents[1]
-CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent / "conf"
-# An option of these groups only sets the group's key to its own name.
-NAME_GROUPS = {"wavelet": WAVELETS, "boundary": BOUNDARIES}
-
-Config = dict[str, Any]
+from parity_bench.options import Node
+from parity_bench.overrides import Point, key_of
 
 
-@dataclass(frozen=True)
-class Composed:
-    """One job's resolved settings, and the option that it chose from each group."""
+class Composer(ConfigLoader):
+    """Wraps Hydra's loader. Overrides that choose options are composed; plain values are set.
 
-    config: Config
-    choices: dict[str, str]
+    `fixed` holds the overrides of Hydra's own settings, which all of a command's jobs share.
+    """
 
+    def __init__(self, loader: ConfigLoader, sources: Sources, fixed: Point = ()) -> None:
+        self.loader, self.sources, self.fixed = loader, sources, fixed
+        self._parser = OverridesParser.create(loader)
+        # The caches end with the command, since the next may find other files.
+        self.parse = cache(self._parse)
+        self.options = cache(self._options)
+        self._assignment = cache(self._find_assignment)
+        self._composed = lru_cache(maxsize=256)(self._compose)
+        self._plain = lru_cache(maxsize=2**14)(self._as_plain)
 
-class Composer(ConfigLoaderImpl):
-    """Composes from conf/, from the working directory's conf/ and from `config_dir`."""
+    @classmethod
+    def open(cls, sources: Sources | None = None) -> Self:
+        sources = sources or Sources()
+        return cls(config_loader(sources), sources)
 
-    def __init__(self, config_dir: str | None = None) -> None:
-        self.config_dir = config_dir
-        self._token = secrets.token_hex()
-        self.user_folders = [f for f in [Path("conf").resolve()] if f.is_dir() and f != CONF]
-        self.import_folders = [Path.cwd()]
-        if config_dir is not None:
-            folder = Path(config_dir).resolve()
-            if not folder.is_dir():
-                raise InputError(f"--config-dir {config_dir} is not a folder.")
-            self.user_folders.append(folder)
-            self.import_folders += [folder, folder.parent]
-        self.prepare()
-        path = ConfigSearchPathImpl()
-        path.append("hydra", "pkg://hydra.conf")
-        path.append("main", f"file://{CONF}")
-        for folder in self.user_folders:
-            path.append("user", f"file://{folder}")
-        path.append("schema", "structured://")
-        super().__init__(path)
-
-    def __eq__(self, other: object) -> bool:
-        """A pickled copy is the same composer. A new one is not: the files may have changed."""
-        return isinstance(other, Composer) and self._token == other._token
-
-    def __hash__(self) -> int:
-        return hash(self._token)
-
-    def prepare(self) -> None:
-        """Set up this process, which may be a launcher's worker, for Hydra and for plug-ins."""
-        _register()
-        sys.path.extend(str(f) for f in self.import_folders if str(f) not in sys.path)
-
-    def parse(self, override: str) -> Override:
-        return _parse(self, override)
-
-    def options(self, group: str) -> list[str]:
-        """A group's options; none if the key is no group."""
-        return _options(self, group)
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Launchers pickle this for every job, and the caches would only be ballast."""
+        return Composer, (self.loader, self.sources, self.fixed)
 
     def master(self, overrides: Sequence[str]) -> DictConfig:
         """The config of the whole command, without the overrides that sweep or set a value."""
-        fixed = [line for line in overrides if not self.parse(line).is_sweep_override()]
-        return _compose(self, self._sort(tuple(fixed))[0])
+        single = [line for line in overrides if not self.parse(line).is_sweep_override()]
+        return self._composed(self._sort(single)[0])
 
-    def sweeps(self, overrides: Sequence[str]) -> bool:
-        """Whether a preset turns the command into a sweep."""
-        return bool(self.master(overrides).hydra.mode == RunMode.MULTIRUN)
+    def lacks(self, point: Point) -> list[str]:
+        """The keys that these overrides set, but that their options do not have."""
+        structure, values = self._sort(point)
+        config, _ = self._plain(structure)
+        return [key for key in values if _section(config, key) is None]
 
-    def show(self, overrides: Sequence[str], point: Sequence[str], part: str, resolve: bool) -> str:
-        """The YAML of `--cfg job`, `hydra` or `all`."""
-        config = self.load_sweep_config(self.master(overrides), list(point))
-        keys = [
-            str(key) for key in config if part == "all" or (key == "hydra") == (part == "hydra")
-        ]
-        return OmegaConf.to_yaml(
-            OmegaConf.masked_copy(config, keys), resolve=resolve and part == "job"
-        )
-
-    def compose(self, overrides: Sequence[str]) -> Composed:
-        """One job's settings as plain data. This is fast enough for every point of a search."""
-        structure, values = self._sort(tuple(overrides))
-        base = _plain(self, structure)
-        config = {key: dict(v) if isinstance(v, dict) else v for key, v in base.config.items()}
+    def settings(self, point: Sequence[str]) -> Settings:
+        """One job's settings. This is fast enough for every point of a search."""
+        structure, values = self._sort(point)
+        base, choices = self._plain(structure)
+        config = {key: dict(v) if isinstance(v, dict) else v for key, v in base.items()}
         for key, value in values.items():
-            section, _, name = key.rpartition(".")
-            node = config.get(section) if section else config
-            if not isinstance(node, dict) or name not in node or isinstance(node[name], dict):
-                raise unknown_key(self, config, key)
-            node[name] = value
+            if (section := _section(config, key)) is None:
+                raise unknown_key(self.sources, config, key)
+            section[key.rpartition(".")[2]] = value
         if "${" in repr(config):
-            try:
-                config = cast(
-                    "Config", OmegaConf.to_container(OmegaConf.create(config), resolve=True)
-                )
-            except OmegaConfBaseException as error:
-                raise InputError(str(error).splitlines()[0]) from None
-        return Composed(config, base.choices)
+            config = _with_hydra(self._job_config(point))
+        return Settings.of(config, choices, tuple(point))
 
     def load_sweep_config(
         self, master_config: DictConfig, sweep_overrides: list[str]
     ) -> DictConfig:
         """One job's full Hydra config. Every launcher calls this."""
-        self.prepare()
-        structure, values = self._sort(
-            (*typed(master_config.hydra.overrides.hydra), *sweep_overrides)
-        )
-        config = copy.deepcopy(_compose(self, structure))
-        for key, value in values.items():
-            OmegaConf.update(config, key, value)
-        with open_dict(config.hydra):
-            config.hydra.overrides.task = list(sweep_overrides)
-            naming = config.hydra.job.config.override_dirname
-            parsed = [self.parse(line) for line in sweep_overrides]
-            config.hydra.job.override_dirname = get_overrides_dirname(parsed, **naming)
-            config.hydra.runtime.choices.update({group: config[group] for group in NAME_GROUPS})
+        self.sources.allow_imports()
+        config = self._job_config(sweep_overrides)
+        config.hydra.runtime.cwd = master_config.hydra.runtime.cwd  # a worker may start elsewhere
         OmegaConf.copy_cache(master_config, config)  # the same output folder for every job
         return config
 
-    def _sort(self, overrides: tuple[str, ...]) -> tuple[tuple[str, ...], Config]:
+    def _job_config(self, point: Sequence[str]) -> DictConfig:
+        structure, values = self._sort(point)
+        config = copy.deepcopy(self._composed(structure))
+        for key, value in values.items():
+            OmegaConf.update(config, key, value)
+        with open_dict(config.hydra):
+            naming = config.hydra.job.config.override_dirname
+            lines = sorted(line for line in point if key_of(line) not in naming.exclude_keys)
+            name = naming.item_sep.join(lines).replace("=", naming.kv_sep)
+            config.hydra.overrides.task, config.hydra.job.override_dirname = list(point), name
+            config.hydra.runtime.choices.update({g: values[g] for g in NAME_GROUPS if g in values})
+        return config
+
+    def _sort(self, overrides: Sequence[str]) -> tuple[Point, Node]:
         """Tell the overrides that need Hydra's composition from those that only set a value."""
-        structure = []
-        values: Config = {}
-        for line in overrides:
-            if (assignment := _assignment(self, line)) is None:
-                structure.append(line)
-            else:
-                values.update([assignment])
-        return tuple(structure), values
+        assignments = {line: self._assignment(line) for line in overrides}
+        structure = tuple(line for line, found in assignments.items() if found is None)
+        return structure, dict(filter(None, assignments.values()))
 
-    def check_option(self, group: str, name: object) -> None:
-        if group == "hydra/launcher" and name not in self.options(group):
+    def _parse(self, line: str) -> Override:
+        try:
+            return self._parser.parse_overrides([line])[0]
+        except HydraException:
             raise InputError(
-                f"The launcher {name!r} is not installed. joblib comes with parity-bench's extra "
-                "[joblib], and submitit_slurm and submitit_local with [slurm]."
-            )
-        check_choice(group, name, self.options(group))
-        built_in = CONF / group / f"{name}.yaml"
-        for mine in (folder / group / built_in.name for folder in self.user_folders):
-            # An equal file is no clash: an installed wheel may be run in its own checkout.
-            if mine.exists() and built_in.exists() and mine.read_bytes() != built_in.read_bytes():
-                raise InputError(f"{mine} has the name of a built-in option. Rename it.")
+                f"Cannot read the override {line!r}. Write key=value, with no spaces. A value with "
+                "accents or punctuation needs quotes of its own: \"task.path='données (1).csv'\"."
+            ) from None
 
+    def _options(self, group: str) -> list[str]:
+        """A group's options; none if the key is no group."""
+        return self.loader.get_group_options(group)
 
-def typed(overrides: ListConfig) -> tuple[str, ...]:
-    """Overrides as they were typed. Reading the list would resolve `${oc.env:...}` in them."""
-    return tuple(cast("list[str]", OmegaConf.to_container(overrides)))
-
-
-@cache
-def _register() -> None:
-    version.setbase("1.3")
-    setup_globals()
-    OmegaConf.register_new_resolver(
-        "unique", lambda: secrets.token_hex(4), use_cache=True, replace=True
-    )
-    Plugins.instance()  # registers the launchers' configs
-    for group, names in NAME_GROUPS.items():
-        for name in names:
-            ConfigStore.instance().store(name, {group: name}, group, package="_global_")
-
-
-# The caches live outside the composer, since launchers pickle it for every job.
-@lru_cache(maxsize=1)
-def _parser(composer: Composer) -> OverridesParser:
-    return OverridesParser.create(composer)
-
-
-@lru_cache(maxsize=2**16)
-def _parse(composer: Composer, line: str) -> Override:
-    try:
-        return _parser(composer).parse_overrides([line])[0]
-    except HydraException:
-        raise InputError(
-            f"Cannot read the override {line!r}. Write key=value, with no spaces. A value with "
-            "accents or punctuation needs quotes of its own: \"task.path='my données (1).csv'\"."
-        ) from None
-
-
-@lru_cache(maxsize=2**16)
-def _options(composer: Composer, group: str) -> list[str]:
-    return composer.get_group_options(group) if composer.repository.group_exists(group) else []
-
-
-@lru_cache(maxsize=2**16)
-def _assignment(composer: Composer, line: str) -> tuple[str, Any] | None:
-    override = composer.parse(line)
-    key, value = override.key_or_group, override.value()
-    if "._" in key:
-        raise InputError(
-            f"{key} cannot be overridden: runs would carry a false name. "
-            "Add an option: a YAML file under conf/."
+    def _find_assignment(self, line: str) -> tuple[str, Any] | None:
+        override = self.parse(line)
+        key, value = override.key_or_group, override.value()
+        if "._" in key:
+            raise InputError(f"{key} cannot be overridden. Add an option: a YAML file under conf/.")
+        if override.is_delete():
+            return None
+        if key.startswith("hydra.") and self.options(group := key.replace(".", "/")):
+            raise InputError(f"{group} is a group. Write {group}={value}.")
+        if key in NAME_GROUPS:
+            return key, check_choice(key, value, NAME_GROUPS[key])
+        if self.options(key):
+            if value is not None or key != "experiment":
+                check_option(self.sources, key, value, self.options(key))
+            return None
+        plain = override.type == OverrideType.CHANGE and not override.is_hydra_override()
+        return (
+            (key, value) if plain and key.count(".") < 2 and not isinstance(value, dict) else None
         )
-    if override.is_delete():
-        return None
-    if key.startswith("hydra.") and composer.options(group := key.replace(".", "/")):
-        raise InputError(f"{group} is a group. Write {group}={value}.")
-    if key in NAME_GROUPS:
-        return key, check_choice(key, value, NAME_GROUPS[key])
-    if composer.options(key):
-        if value is not None or key != "experiment":
-            composer.check_option(key, value)
-        return None
-    plain = override.type == OverrideType.CHANGE and not override.is_hydra_override()
-    return (key, value) if plain and key.count(".") < 2 and not isinstance(value, dict) else None
+
+    def _compose(self, overrides: Point) -> DictConfig:
+        name = self.sources.config_name or "config"
+        try:
+            return self.loader.load_configuration(name, [*self.fixed, *overrides], RunMode.RUN)
+        except (HydraException, yaml.YAMLError) as error:
+            raise as_refusal(error) from None
+
+    def _as_plain(self, overrides: Point) -> tuple[Node, dict[str, str]]:
+        config = self._composed(overrides)
+        own = OmegaConf.masked_copy(config, [str(key) for key in config if key != "hydra"])
+        return cast("Node", OmegaConf.to_container(own)), dict(config.hydra.runtime.choices)
+
+    # The rest of Hydra's interface passes through.
+
+    def load_configuration(self, *arguments: Any, **named: Any) -> DictConfig:
+        return self.loader.load_configuration(*arguments, **named)
+
+    def get_search_path(self) -> Any:
+        return self.loader.get_search_path()
+
+    def get_sources(self) -> Any:
+        return self.loader.get_sources()
+
+    def list_groups(self, parent_name: str) -> list[str]:
+        return self.loader.list_groups(parent_name)
+
+    def get_group_options(self, *arguments: Any, **named: Any) -> list[str]:
+        return self.loader.get_group_options(*arguments, **named)
+
+    def compute_defaults_list(self, *arguments: Any, **named: Any) -> Any:
+        return self.loader.compute_defaults_list(*arguments, **named)
 
 
-@lru_cache(maxsize=256)
-def _compose(composer: Composer, overrides: tuple[str, ...]) -> DictConfig:
+def as_refusal(error: Exception) -> InputError:
+    """Hydra's own error, without its listing of the search path."""
+    message = str(error) or str(error.__cause__)
+    return InputError(message.split("\nConfig search path")[0].strip())
+
+
+def hydra_overrides(config: DictConfig) -> Point:
+    return typed(config.hydra.overrides.hydra)
+
+
+def _section(config: Node, key: str) -> Node | None:
+    """The dict that holds this key as a plain value."""
+    section, _, name = key.rpartition(".")
+    node = config.get(section) if section else config
+    found = isinstance(node, dict) and name in node and not isinstance(node[name], dict)
+    return node if found else None
+
+
+def _with_hydra(config: DictConfig) -> Node:
+    """Resolve a config as a job would, with `${hydra:...}` at hand."""
+    holder = HydraConfig.instance()
+    callers = holder.cfg
+    holder.set_config(config)
     try:
-        return composer.load_configuration("config", list(overrides), RunMode.RUN)
-    except (HydraException, yaml.YAMLError) as error:
-        message = str(error) or str(error.__cause__)
-        raise InputError(message.split("\nConfig search path")[0].strip()) from None
-
-
-@lru_cache(maxsize=2**14)
-def _plain(composer: Composer, overrides: tuple[str, ...]) -> Composed:
-    config = _compose(composer, overrides)
-    own = OmegaConf.masked_copy(config, [str(key) for key in config if key != "hydra"])
-    return Composed(cast("Config", OmegaConf.to_container(own)), dict(config.hydra.runtime.choices))
+        return resolved(config)
+    finally:
+        holder.cfg = callers

@@ -6,23 +6,50 @@ from itertools import islice, product
 from math import prod
 
 from hydra.core.override_parser.types import ValueType
+from hydra.types import RunMode
 
 from parity_bench.config.compose import Composer
+from parity_bench.config.search_path import NAME_GROUPS
+from parity_bench.config.settings import GROUPS
 from parity_bench.errors import InputError
 from parity_bench.limits import SWEEP_JOBS, check_size
-from parity_bench.overrides import key_of
-
-Point = tuple[str, ...]
+from parity_bench.overrides import Point, is_about_science, key_of
 
 
-def is_about_science(override: str) -> bool:
-    """False for the overrides that say where and how to run, and cannot change a result."""
-    top = key_of(override).replace("/", ".").partition(".")[0]
-    return top not in ("hydra", "tracking", "resume")
+def spelt_out(composer: Composer, overrides: Sequence[str]) -> list[str]:
+    """Hydra refuses a plus before a group that has a default, and wants one before a new tag."""
+
+    def spelt(line: str) -> str:
+        key = composer.parse(line).key_or_group
+        if key.startswith("tracking.tags.") and line.startswith(key):
+            return f"++{line}"
+        return line.lstrip("+") if key in (*GROUPS, *NAME_GROUPS, "experiment") else line
+
+    return list(map(spelt, overrides))
+
+
+def is_sweep(composer: Composer, overrides: Sequence[str]) -> bool:
+    """Whether a preset, or `hydra.mode`, turns the command into a sweep."""
+    return bool(composer.master(spelt_out(composer, overrides)).hydra.mode == RunMode.MULTIRUN)
+
+
+def one_point(composer: Composer, overrides: Sequence[str], who: str) -> Point:
+    point, *others = expand(composer, overrides)
+    if others:
+        raise InputError(f"{who} takes one configuration. Give each key one value.")
+    return point
+
+
+def with_protocol(overrides: Sequence[str], protocol: str, who: str) -> list[str]:
+    """For commands that have a protocol of their own, whatever a preset names."""
+    if any(key_of(line) == "protocol" and line != f"protocol={protocol}" for line in overrides):
+        raise InputError(f"{who} has its own protocol. Leave out protocol=; protocol.seed= works.")
+    return [*overrides, f"protocol={protocol}"]
 
 
 def expand(composer: Composer, overrides: Sequence[str], limit: int = SWEEP_JOBS) -> list[Point]:
     """Every combination of the swept values, in Hydra's order, with each preset's own sweep."""
+    overrides = spelt_out(composer, overrides)
     asked = _axes(composer, overrides, limit)
     points: list[Point] = []
     for preset in asked.pop("experiment", [""]):
@@ -34,7 +61,20 @@ def expand(composer: Composer, overrides: Sequence[str], limit: int = SWEEP_JOBS
             "configurations", size, limit, "Sweep fewer values, or try `parity-bench search`."
         )
         points += product(*axes.values())
-    return points
+    return _without_strays(composer, points)
+
+
+def _without_strays(composer: Composer, points: list[Point]) -> list[Point]:
+    """A key that only some swept options have is left out for the others."""
+    lacking = [composer.lacks(point) for point in points]
+    strays = set().union(*lacking) - set(lacking[0]).intersection(*lacking)
+    if not strays:
+        return points
+    kept = (
+        tuple(line for line in point if key_of(line) not in strays.intersection(keys))
+        for point, keys in zip(points, lacking, strict=True)
+    )
+    return list(dict.fromkeys(kept))
 
 
 def _axes(composer: Composer, overrides: Sequence[str], limit: int) -> dict[str, list[str]]:

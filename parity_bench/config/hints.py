@@ -1,14 +1,19 @@
-"""What a user who typed an unknown key probably meant."""
+"""What a user who typed an unknown key or option probably meant."""
 
+from collections.abc import Collection
 from difflib import get_close_matches
-from typing import Any
 
-from hydra._internal.config_loader_impl import ConfigLoaderImpl
+from parity_bench.config.sources import Sources
+from parity_bench.errors import InputError, check_choice
+from parity_bench.options import CONF, Node, read_options
 
-from parity_bench.errors import InputError
+_PLUG_INS = {
+    "hydra/launcher": "joblib comes with the extra [joblib], and submitit_slurm with [slurm].",
+    "hydra/sweeper": "optuna comes with the extra [optuna].",
+}
 
 
-def unknown_key(loader: ConfigLoaderImpl, config: dict[str, Any], key: str) -> InputError:
+def unknown_key(sources: Sources, config: Node, key: str) -> InputError:
     group, _, name = key.rpartition(".")
     keys = [
         f"{top}.{sub}" if sub else top
@@ -16,9 +21,8 @@ def unknown_key(loader: ConfigLoaderImpl, config: dict[str, Any], key: str) -> I
         for sub in (["", *below] if isinstance(below, dict) else [""])
         if not sub.startswith("_")
     ]
-    options = loader.get_group_options(group) if group else []
-    having = [f"{group}={option}" for option in options if name in _keys(loader, group, option)]
-    if having:
+    options = read_options(sources.folders, group) if group else {}
+    if having := [f"{group}={option}" for option, node in options.items() if name in node]:
         cure = f"It needs {' or '.join(having)}."
     elif near := get_close_matches(key.lower(), set(keys) - {key, group}, cutoff=0.75):
         cure = f"Did you mean {' or '.join(near)}?"
@@ -29,6 +33,12 @@ def unknown_key(loader: ConfigLoaderImpl, config: dict[str, Any], key: str) -> I
     return InputError(f"Unknown key {key!r}. {cure}")
 
 
-def _keys(loader: ConfigLoaderImpl, group: str, option: str) -> list[str]:
-    loaded: Any = loader.repository.load_config(f"{group}/{option}").config  # type: ignore[union-attr]
-    return list(loaded.get(group, loaded))  # some options are written at the top level
+def check_option(sources: Sources, group: str, name: object, options: Collection[str]) -> None:
+    if group in _PLUG_INS and name not in options:
+        raise InputError(f"{group}={name} is not installed. {_PLUG_INS[group]}")
+    check_choice(group, name, options)
+    built_in = CONF / group / f"{name}.yaml"
+    for mine in (folder / group / built_in.name for folder in sources.user_folders):
+        # An equal file is no clash: an installed wheel may be run in its own checkout.
+        if mine.exists() and built_in.exists() and mine.read_bytes() != built_in.read_bytes():
+            raise InputError(f"{mine} has the name of a built-in option. Rename it.")

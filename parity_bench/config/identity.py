@@ -1,112 +1,83 @@
 """Names and fingerprints: what makes two runs the same, comparable or reusable."""
 
-import hashlib
 import json
+import re
 import shlex
-import sys
-from collections.abc import Iterable, Iterator
-from functools import cache
-from importlib.util import find_spec
-from modulefinder import ModuleFinder
-from pathlib import Path
-from typing import Any
-from weakref import WeakKeyDictionary
 
-import numpy as np
-from numpy.typing import NDArray
-
-from parity_bench.config.grid import is_about_science
-from parity_bench.config.job import GROUPS, Job
-from parity_bench.overrides import key_of
-from parity_bench.protocol.trials import Trial
-from parity_bench.result.run import Identity
+from parity_bench.config import fingerprints
+from parity_bench.config.job import Job
+from parity_bench.errors import InputError
+from parity_bench.overrides import is_about_science, key_of
+from parity_bench.result.run import Identity, config_id, digest
 from parity_bench.tracker.provenance import NUMERICAL, versions
 
-_DATA_IDS: WeakKeyDictionary[Trial, str] = WeakKeyDictionary()
+_TAG = re.compile(r"(?!(mlflow|parity_bench|version|git)\.)\w[\w\- ]*(\.[\w\- ]+)*")
+_LONGEST_TEXT = 4_000
 
 
 def identify(job: Job) -> Identity:
-    typed = [line for line in job.overrides if is_about_science(line)]
+    _ = job.bench  # only a job that can run has an identity
+    tracking, parts = job.settings.tracking, job.parts
+    typed = [line for line in job.settings.overrides if is_about_science(line)]
     effective = [line for line in typed if _has_effect(line, job)]
-    folder = ["--config-dir", job.composer.config_dir] if job.composer.config_dir else []
-    config, data = config_id(job), data_id(job)
-    code = [_code_id(module) for module in sorted({"parity_bench", *_modules(job.config)})]
+    effective += [f"{group}={step.name}" for group, step in parts.given.items()]
+    name = tracking.get("run_name") or " ".join(
+        filter(None, [parts.sources.config_name, *effective])
+    )
+    config, data = config_id(job.params), job.schedule.data_id
     return Identity(
-        name=" ".join(effective)[:250] or "defaults",
+        name=str(name)[:250] or "defaults",
         params=job.params,
-        command=shlex.join(["parity-bench", *folder, *typed]),
+        command=_command(job, typed),
         config_id=config,
         data_id=data,
-        reuse_id=_digest([json.dumps([config, data, code, versions(NUMERICAL)]).encode()]),
+        reuse_id=_reuse_id(job, config, data),
         notes=job.notes,
+        tags=_tags(tracking.get("tags") or {}),
+        remark=_short("tracking.note", tracking.get("note") or ""),
     )
 
 
-def config_id(job: Job) -> str:
-    """Two plug-ins may share a name, so the targets count as well as the settings."""
-    targets = [
-        {key: value for key, value in job.config[group].items() if key.startswith("_")}
-        for group in GROUPS
-    ]
-    return _digest([json.dumps([job.params, targets], sort_keys=True).encode()])
+def _reuse_id(job: Job, config: str, data: str) -> str:
+    """A sample of the features shows a change that no file does, such as a module's variable.
+
+    An object from Python may depend on anything in its process, so no later command reuses it.
+    """
+    live = any(step.fingerprint for step in job.parts.given.values())
+    live |= "__main__." in repr(job.settings.values)
+    known: list[object] = [config, data, job.data.classes.names, fingerprints.of_parity_bench()]
+    known += [versions(NUMERICAL), job.encoding.largest, job.parts.launch if live else ""]
+    sample = b"" if job.sample_features is None else job.sample_features.tobytes()
+    return digest(json.dumps(known).encode(), sample)
 
 
-def data_id(job: Job) -> str:
-    """Equal only for runs that score the same labelled rows after training on the same rows."""
-    trials = job.trials
-    if trials[0] not in _DATA_IDS:
-        arrays: list[NDArray[Any]] = [job.data.integers, job.data.labels]
-        for trial in trials:
-            if isinstance(trial.scored, np.ndarray):
-                arrays += [trial.train, trial.scored]
-        arrays.append(trials[0].train)  # a range shift alone scores no rows of the data
-        _DATA_IDS[trials[0]] = _digest(array.tobytes() for array in arrays)
-    return _DATA_IDS[trials[0]]
+def _command(job: Job, typed: list[str]) -> str:
+    if not (given := job.parts.given):
+        return shlex.join(["parity-bench", *job.parts.sources.flags, *typed])
+    named = [f"{g}={step.name}" if step.fingerprint else "X=X, y=y" for g, step in given.items()]
+    named += ["groups=groups"] if "X=X, y=y" in named and job.data.groups is not None else []
+    return f"parity_bench.sweep({', '.join([*map(repr, typed), *named])})"
 
 
 def _has_effect(override: str, job: Job) -> bool:
     return key_of(override) in (*job.params, "experiment") or override.endswith("=null")
 
 
-def _digest(parts: Iterable[bytes]) -> str:
-    digest = hashlib.sha256()
-    for part in parts:
-        digest.update(len(part).to_bytes(8))
-        digest.update(part)
-    return digest.hexdigest()[:32]
+def _tags(tags: object) -> dict[str, str]:
+    if not isinstance(tags, dict):
+        raise InputError("tracking.tags must map names to values, as in tracking.tags.owner=me.")
+    for name, inner in [item for item in tags.items() if isinstance(item[1], dict)]:
+        rest = {key: value for key, value in tags.items() if key != name}
+        return _tags(rest | {f"{name}.{key}": value for key, value in inner.items()})
+    for name in (name for name in map(str, tags) if not _TAG.fullmatch(name) or len(name) > 250):
+        raise InputError(
+            f"The tag {name!r} is reserved or has punctuation. Use letters, digits, _ and -."
+        )
+    return {str(name): _short(f"The tag {name}", value) for name, value in tags.items()}
 
 
-def _modules(node: object) -> Iterator[str]:
-    """The top-level module of every `_target_` in a config."""
-    if isinstance(node, dict):
-        if "_target_" in node:
-            # hydra.utils.get_method and its like stand for the object at `path`.
-            name = (
-                node["path"]
-                if node["_target_"].startswith("hydra.utils.get_")
-                else node["_target_"]
-            )
-            yield name.partition(".")[0]
-        node = list(node.values())
-    if isinstance(node, list):
-        for child in node:
-            yield from _modules(child)
-
-
-@cache
-def _code_id(module: str) -> str:
-    """A package's source, or a plug-in's with that of the neighbours that it imports."""
-    spec = find_spec(module)
-    if spec is None or module == "sklearn":  # its version already counts
-        return ""
-    files = {
-        file for top in spec.submodule_search_locations or () for file in Path(top).rglob("*.py")
-    } or {Path(str(spec.origin))}
-    home = Path(next(iter(spec.submodule_search_locations or [str(spec.origin)]))).parent
-    if module != "parity_bench" and home.name not in ("site-packages", "dist-packages"):
-        finder = ModuleFinder([str(home)], excludes=["parity_bench"])
-        for file in [file for file in files if file.suffix == ".py"]:
-            finder.run_script(str(file))
-        files |= {Path(f) for m in finder.modules.values() if (f := getattr(m, "__file__", None))}
-    version = str(getattr(sys.modules.get(module), "__version__", "")).encode()
-    return _digest([version, *(file.read_bytes() for file in sorted(files) if file.is_file())])
+def _short(what: str, value: object) -> str:
+    text = value if isinstance(value, str) else json.dumps(value)
+    if len(text) > _LONGEST_TEXT:
+        raise InputError(f"{what} has over {_LONGEST_TEXT:,} characters. Shorten it.")
+    return text

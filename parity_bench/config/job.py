@@ -1,169 +1,224 @@
-"""The one place that turns a config into the objects of the pipeline."""
+"""The one place that turns a job's settings into the objects of the pipeline."""
 
 import json
-from collections.abc import Callable, Sequence
-from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING, cast
+
+import numpy as np
 
 from parity_bench import limits
-from parity_bench.config.compose import Composer, Config
-from parity_bench.config.targets import Targets, is_built_in
-from parity_bench.errors import InputError, check_fraction, check_int, unknown
+from parity_bench.arrays import Floats, Inputs
+from parity_bench.config.parts import Parts, Schedule, takes_integers
+from parity_bench.config.protocols import Protocol
+from parity_bench.config.settings import Settings
+from parity_bench.config.steps import SHARED_KEYS, Step
+from parity_bench.encoding.base import Custom, Encoding
+from parity_bench.errors import check_int
 from parity_bench.features.extractor import Extractor
-from parity_bench.protocol.ranges import shift_ranges
-from parity_bench.protocol.trials import Trial
-from parity_bench.signatures import parameters, unbound, wanted
-from parity_bench.task import label_file, rules
-from parity_bench.task.dataset import Dataset, Range, data_span
+from parity_bench.features.symbolic import answers_among
+from parity_bench.options import Node, built_in
+from parity_bench.result.kinds import Kind
+from parity_bench.signatures import wanted
+from parity_bench.task.dataset import Dataset
+from parity_bench.task.given import as_dataset
+from parity_bench.task.integers import Range, data_span
 
 if TYPE_CHECKING:
-    from parity_bench.config.learner import Learning
-    from parity_bench.protocol.experiment import Experiment
-
-GROUPS = ("task", "encoding", "transform", "feature", "symbolic", "reducer", "model", "protocol")
-_PROTOCOL_KEYS = ("seed", "n_splits", "test_size", "ranges")
-_SHARED_IN = {"protocol": _PROTOCOL_KEYS}
-_SHARED = ("data", "wavelet", "boundary", "level", "bands", "clusterer", "seed")
-_SECTIONS = {
-    "": (*GROUPS, *_SHARED, "tracking", "resume"),
-    "data": ("min", "max"),
-    "clusterer": ("method", "n_init"),
-    "tracking": ("uri", "experiment"),
-}
+    from parity_bench.model.learner import Learner
+    from parity_bench.protocol.bench import Bench
 
 
 class Job:
     """One configuration. Its parts are built on first use, and scikit-learn is imported last."""
 
-    def __init__(self, composer: Composer, overrides: Sequence[str]) -> None:
-        composed = composer.compose(overrides)
-        self.composer = composer
-        self.config = composed.config
-        self.choices = composed.choices
-        self.overrides = tuple(overrides)
-        self._targets = Targets(composer, self.config)
-        for section, known in _SECTIONS.items():
-            found, prefix = (self.config[section], f"{section}.") if section else (self.config, "")
-            for key in found.keys() - known:
-                raise unknown("key", prefix + key, [prefix + name for name in known])
-            for key in known - found.keys():
-                raise InputError(f"{prefix}{key} is needed, and cannot be removed.")
+    def __init__(self, settings: Settings, parts: Parts) -> None:
+        self.settings, self.parts, self._values = settings, parts, settings.values
+        self._checked = False
 
     def check(self) -> None:
         """Refuse whatever can be refused without importing scikit-learn."""
-        check_int("seed", self.config["seed"], 0, limits.SEED)
-        self.extractor.encoding.check_fits(self.data.span.high)
-        values = len(self.data.labels) * len(self.extractor.columns)
+        if self._checked:
+            return
+        check_int("seed", self._values["seed"], 0, limits.SEED)
+        if not self.data.recorded:
+            self.encoding.check_fits(self.data.span.high)
         cure = "Use fewer rows, bands or levels, or a feature that summarises."
+        values = len(self.data) * self.extractor.layout.width
         limits.check_size("feature values", values, limits.FEATURE_VALUES, cure)
-        steps = [self.config[group] for group in ("transform", "feature", "symbolic")]
-        if not all(map(is_built_in, filter(None, steps))):
-            self.extractor.check_row_wise(self.data.integers)
-        _ = self.protocol_settings
+        if (shortest := self._shortest) is not None:
+            self.extractor(shortest)  # some features need equal lengths
+        _ = self.sample_features, self.protocol
+        self._checked = True
 
-    @cached_property
-    def extractor(self) -> Extractor:
-        config = self.config
-        return Extractor(
-            encoding=self._bound("encoding")(),
-            decomposition=self._bound("transform"),
-            wavelet=config["wavelet"],
-            boundary=config["boundary"],
-            level=config["level"],
-            bands=config["bands"],
-            statistic=self._bound("feature"),
-            symbolic=self._bound("symbolic") if config["symbolic"] else None,
-        )
+    @property
+    def _shortest(self) -> Inputs | None:
+        """An input with the shortest signal, where lengths differ."""
+        data = self.data
+        if not data.recorded:
+            return None if self.encoding.lengths(data.inputs[:1]) is None else data.inputs[:1]
+        return data.inputs[[data.lengths.argmin()]] if np.ptp(data.lengths) else None
+
+    @property
+    def bench(self) -> "Bench":
+        return self._bench(self.schedule)
+
+    @property
+    def validation_bench(self) -> "Bench":
+        """It holds no test row."""
+        return self._bench(self.schedule.validation)
+
+    def _bench(self, schedule: Schedule) -> "Bench":
+        from parity_bench.protocol.bench import Bench
+
+        self.check()
+        bench = Bench(schedule.data, self.extractor, self.learner[0], schedule.trials)
+        bench.check_memory()
+        return bench
+
+    def under_holdout(self) -> "Job":
+        """The same configuration, with the same seed and test size, under `protocol=holdout`."""
+        protocol = self.shared("protocol") | built_in("protocol")["holdout"]
+        choices = {**self.settings.choices, "protocol": "holdout"}
+        values = self._values | {"protocol": protocol}
+        return Job(replace(self.settings, values=values, choices=choices), self.parts)
+
+    def optional_step(self, group: str) -> Step | None:
+        return self.parts.step(group, self._values[group], self.settings.choices.get(group))
+
+    def step(self, group: str) -> Step:
+        return cast("Step", self.optional_step(group))
+
+    def shared(self, group: str) -> Node:
+        return {key: self._values[group].get(key) for key in SHARED_KEYS[group]}
 
     @cached_property
     def span(self) -> Range | None:
-        """None for a label file, which brings its own integers."""
-        if unbound(self._bound("task")) is label_file.read_labels:
+        """None for a task that brings its own inputs."""
+        if not takes_integers(self.step("task").function):
             return None
-        return data_span(self.config["data"]["min"], self.config["data"]["max"])
+        return data_span(self._values["data"]["min"], self._values["data"]["max"])
 
     @property
     def data(self) -> Dataset:
-        return _load(self.composer, self._bound("task"), self.span)
+        task, span = self._task, self.span
+        return self.parts.kept(
+            (task, span),
+            lambda: Dataset.from_rule(task.function, span) if span else as_dataset(task.function()),
+        )
 
     @cached_property
-    def protocol_settings(self) -> Config:
-        """The shared settings that this protocol takes."""
-        node, encoding = self.config["protocol"], self.extractor.encoding
-        settings: Config = {
-            "seed": check_int("protocol.seed", node["seed"], 0, limits.SEED),
-            "n_splits": check_int("protocol.n_splits", node["n_splits"], 2, limits.SPLITS),
-            "test_size": check_fraction("protocol.test_size", node["test_size"]),
-            "largest": encoding.largest,
+    def _task(self) -> Step:
+        return self.step("task")
+
+    @cached_property
+    def encoding(self) -> Encoding:
+        step = self.step("encoding")
+        return self.parts.encoding(step, self.shared("encoding"))
+
+    @cached_property
+    def representation(self) -> Node:
+        """The arguments of `Extractor` and of `Representation`."""
+        symbolic = self.optional_step("symbolic")
+        return {key: self._values[key] for key in ("wavelet", "boundary", "level", "bands")} | {
+            "encoding": self.encoding,
+            "decomposition": self.step("transform").function,
+            "statistic": self.step("feature").function,
+            "symbolic": symbolic.function if symbolic else None,
         }
-        if "ranges" in parameters(self._bound("protocol")):
-            settings["ranges"] = shift_ranges(node["ranges"], self.data, encoding)
-        return wanted(self._bound("protocol"), settings)
-
-    @property
-    def trials(self) -> tuple[Trial, ...]:
-        plan = _small_plan if len(self.data.labels) <= _SMALL_DATA else _large_plan
-        return plan(self._bound("protocol"), self.data, **self.protocol_settings)
 
     @cached_property
-    def learning(self) -> "Learning":
-        from parity_bench.config.learner import build_learner
+    def extractor(self) -> Extractor:
+        data = self.data
+        example = data.longest if data.recorded else self.encoding.longest(data.inputs)
+        return Extractor(example, **self.representation)
 
-        return build_learner(self.config, self._targets, self.extractor.columns)
+    @cached_property
+    def sample_features(self) -> Floats | None:
+        """Those of a few rows, where plug-ins make them. They are checked to work row by row."""
+        steps = map(self.optional_step, ("encoding", "transform", "feature", "symbolic"))
+        if not any(step and step.fingerprint for step in steps):
+            return None
+        return self.extractor.check_row_wise(self.data.inputs)
+
+    @cached_property
+    def protocol(self) -> Protocol:
+        return Protocol(self.step("protocol"), self.shared("protocol"), self.data, self.encoding)
 
     @property
-    def experiment(self) -> "Experiment":
-        from parity_bench.protocol.experiment import Experiment
+    def schedule(self) -> Schedule:
+        protocol = self.protocol
+        return self.parts.kept(
+            (self._task, self.span, protocol.step, *protocol.settings.items()),
+            lambda: Schedule(self.data, protocol.trials(self.data)),
+        )
 
-        self.check()
-        return Experiment(self.data, self.extractor, self.learning.learner, self.trials)
+    @cached_property
+    def learner(self) -> tuple["Learner", Node]:
+        """The learner, and the settings that had an effect on it."""
+        from parity_bench.config.learner import build_learner, check_learner
+
+        learner, params = build_learner(self)
+        check_learner(learner, self.extractor.layout.width, len(self.data.classes))
+        return learner, params
 
     @cached_property
     def params(self) -> dict[str, str]:
         """The settings that affect the result, and no others."""
-        config, extractor = self.config, self.extractor
-        every_band = extractor.band_names == list(extractor.bank.responses)
-        protocol = {key: v for key, v in self.protocol_settings.items() if key in _PROTOCOL_KEYS}
-        if "ranges" in protocol:
-            protocol["ranges"] = [[span.low, span.high] for span in protocol["ranges"]]
-        bands = extractor.band_names[0] if len(extractor.band_names) == 1 else extractor.band_names
+        layout, symbolic = self.extractor.layout, self.optional_step("symbolic")
+        bands = layout.bands[0] if len(layout.bands) == 1 else layout.bands
         settings = {
-            **self._group("task"),
-            **({f"data.{key}": v for key, v in config["data"].items()} if self.span else {}),
-            **self._group("encoding"),
-            **self._group("transform"),
-            **extractor.settings,
-            "bands": "all" if every_band else bands,
-            **self._group("feature"),
-            **self._group("symbolic"),
-            **self._group("reducer"),
-            "model": self.choices["model"],
-            **self.learning.settings,
-            **self._group("protocol"),
-            **{f"protocol.{key}": value for key, value in protocol.items() if value != []},
+            **self._task.params,
+            **({f"data.{key}": v for key, v in self._values["data"].items()} if self.span else {}),
+            **self._encoding_params(),
+            **self.step("transform").params,
+            **self.extractor.settings,
+            "bands": "all" if layout.bands == layout.all_bands else bands,
+            **self.step("feature").params,
+            **(symbolic.params if symbolic else {"symbolic": "none"}),
+            **self.learner[1],
+            **self.protocol.params,
         }
         return {key: _text(value) for key, value in settings.items()}
 
     @property
+    def recipe(self) -> Node:
+        """The config that ran. What a caller in Python gave stands there by its name alone."""
+        given = {
+            group: {"_given_": step.name} | (self.shared(group) if group in SHARED_KEYS else {})
+            for group, step in self.parts.given.items()
+        }
+        return self._values | given
+
+    def _encoding_params(self) -> Node:
+        step, shared = self.step("encoding"), self.shared("encoding")
+        used = wanted(step.function, shared)
+        if not isinstance(self.encoding, Custom):
+            return step.params | ({} if self.data.recorded else step.recorded(used))
+        masks = shared["mask_bit"] is not None and not self.data.recorded
+        return step.params | step.recorded(
+            used | ({"mask_bit": shared["mask_bit"]} if masks else {})
+        )
+
+    @property
     def notes(self) -> list[str]:
         """What a reader of this run's figures must know."""
-        notes = []
-        if any(trial.name == "in_sample" for trial in self.trials):
-            notes.append("In sample: scored on its own training rows, so it is no held-out result.")
-        if self.protocol_settings.get("ranges") == ():
-            reason = "no integer fits or was asked for" if self.data.rule else "there are no labels"
-            notes.append(f"No range shift: {reason} beyond the data.")
-        if any(column.name == "mod 2" for column in self.extractor.columns):
-            notes.append("The residue modulo 2 is among the features: it is the answer to parity.")
-        return notes
+        return [*self.data.notes, *self._notes()]
 
-    def _bound(self, group: str) -> Callable[..., Any]:
-        return self._targets.bind(group, _SHARED_IN.get(group, ()))
-
-    def _group(self, group: str) -> Config:
-        return {group: self.choices[group]} | self._targets.settings(
-            group, _SHARED_IN.get(group, ())
-        )
+    def _notes(self) -> Iterator[str]:
+        data, kinds = self.data, {trial.kind for trial in self.schedule.trials}
+        if Kind.IN_SAMPLE in kinds:
+            yield "In sample: scored on its own training rows, so it is no held-out result."
+        if self.protocol.settings.get("ranges") == () and not data.recorded:
+            reason = "no integer fits or was asked for" if data.rule else "there are no labels"
+            yield f"No range shift: {reason} beyond the data."
+        if data.rule and self.protocol.settings.get("largest", 0) is None:
+            yield "No draw from the whole width: the encoding does not say where it ends."
+        if Kind.TEST in kinds:
+            yield from data.overlaps()
+        if self.extractor.symbolic:
+            yield from answers_among(self.extractor.symbolic, data)
 
 
 def _text(value: object) -> str:
@@ -171,21 +226,3 @@ def _text(value: object) -> str:
     if isinstance(value, list):
         return f"[{','.join(map(_text, value))}]"
     return value if isinstance(value, str) else json.dumps(value)
-
-
-# The jobs of a command share their data and splits. The next command reads a label file anew.
-@lru_cache(maxsize=8)
-def _load(composer: Composer, task: Callable[..., Any], span: Range | None) -> Dataset:
-    if span is None or unbound(task) is rules.shuffled:
-        data: Dataset = task() if span is None else task(span)
-        return data
-    return Dataset.from_rule(task, span)
-
-
-def _plan(protocol: Callable[..., Any], data: Dataset, **settings: Any) -> tuple[Trial, ...]:
-    return tuple(protocol(data, **settings))
-
-
-# The splits of a large data set can take a gigabyte, so only the latest are kept.
-_SMALL_DATA = 100_001
-_small_plan, _large_plan = lru_cache(maxsize=16)(_plan), lru_cache(maxsize=1)(_plan)

@@ -1,79 +1,81 @@
-"""The part of a job that needs scikit-learn: its reducer and its model."""
+"""The part of a job that needs scikit-learn: its reducer, its model and the model's clusterer."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from sklearn.base import BaseEstimator, is_classifier
+from sklearn.base import BaseEstimator, clone, is_classifier
 
-from parity_bench.config.compose import Config
-from parity_bench.config.targets import Targets
-from parity_bench.errors import InputError
-from parity_bench.features.extractor import Column
-from parity_bench.model.clusterers import CLUSTERERS
+from parity_bench.config.steps import Step
+from parity_bench.errors import InputError, check_int
+from parity_bench.limits import CLUSTERS
+from parity_bench.model.balanced import Balanced
+from parity_bench.model.fitting import nested_parameters
 from parity_bench.model.learner import Learner, band_weights
-from parity_bench.model.supervised import Balanced, nested_parameters
-from parity_bench.model.vote import VoteClassifier
-from parity_bench.signatures import parameters, unbound
+from parity_bench.model.scored import ScoredClassifier
+from parity_bench.model.vote import clusterer_settings
+from parity_bench.options import Node
+from parity_bench.signatures import wanted
 
-_VOTE_KEYS = ("weights", "threshold")
-# Estimators that have a random_state, and the solver under which they never use it.
-_NO_RANDOMNESS = {
-    "LogisticRegression": ("solver", "lbfgs"),
-    "PCA": ("svd_solver", "covariance_eigh"),
-}
+if TYPE_CHECKING:
+    from parity_bench.config.job import Job
 
-
-@dataclass(frozen=True)
-class Learning:
-    """A learner, and the settings that had an effect on it."""
-
-    learner: Learner
-    settings: Config
+_KINDS = {"reducer": "transformer", "model": "classifier", "clusterer": "clusterer"}
 
 
-def build_learner(config: Config, targets: Targets, columns: Sequence[Column]) -> Learning:
-    reducer = _estimator("reducer", targets.bind("reducer")) if config["reducer"] else None
-    uses_seed = reducer is not None and _seed(reducer, config["seed"])
-    model = unbound(targets.bind("model", _VOTE_KEYS))
-    if model is VoteClassifier:
-        method, n_init = config["clusterer"]["method"], config["clusterer"]["n_init"]
-        vote = targets.bind("model", ("weights",))(
-            clusterer=method, n_init=n_init, random_state=config["seed"]
-        )
-        vote.check_settings()
-        learner = Learner(vote, reducer, band_weights(config["model"]["weights"], columns))
-        settings = targets.settings("model") | {"clusterer": method}
-        if "n_init" in parameters(CLUSTERERS[method]):
-            settings["clusterer.n_init"], uses_seed = n_init, True
+def build_learner(job: "Job") -> tuple[Learner, Node]:
+    """The learner, and the settings that had an effect on it."""
+    seed, params = job.settings.values["seed"], {"reducer": "none"}
+    reducer = weights = None
+    if step := job.optional_step("reducer"):
+        reducer, params = _estimator(step, {}, seed)
+    step = job.step("model")
+    if wanted(step.function, {"clusterer": None}):
+        clusterer, found = _clusterer(job, seed)
+        for key in step.node.keys() & {"n_init", "n_clusters", "random_state"}:
+            raise InputError(f"model.{key} belongs to the clusterer. Set clusterer.{key}.")
+        # Weights are written by band, and the learner gives each fit a weight per feature.
+        by_band = {"weights": None} if "weights" in step.node else {}
+        model = step.function(clusterer=clusterer, **by_band)
+        if step.node.get("weights", "equal") != "equal":
+            weights = band_weights(step.node["weights"], job.extractor.columns)
+        found = step.params | found
     else:
-        # A preset may set the vote's keys, which have no effect on another model.
-        idle = tuple(key for key in _VOTE_KEYS if key not in parameters(model))
-        classifier = _estimator("model", targets.bind("model", idle))
-        uses_seed |= _seed(classifier, config["seed"])
-        learner, settings = Learner(Balanced(classifier), reducer), targets.settings("model", idle)
+        model, found = _estimator(step, {}, seed)
+    if not isinstance(model, ScoredClassifier):
+        model = Balanced(model, weigh="class_weight" not in step.node)
+    return Learner(model, reducer, weights), params | found
 
-    if learner.band_weights and reducer is not None:
+
+def check_learner(learner: Learner, features: int, classes: int) -> None:
+    learner.model.check_settings(classes)
+    if learner.band_weights and learner.reducer is not None:
         raise InputError("A reducer leaves no bands to weigh. Use model.weights=equal.")
-    if learner.kept_features > len(columns):
+    if learner.kept_features > features:
         raise InputError(
-            f"The reducer is to keep {learner.kept_features} features of only {len(columns)}. "
+            f"The reducer is to keep {learner.kept_features} features of only {features}. "
             "Lower reducer.k or reducer.n_components."
         )
-    return Learning(learner, settings | ({"seed": config["seed"]} if uses_seed else {}))
 
 
-def _estimator(group: str, make: Callable[[], Any]) -> Any:
-    built = make()
-    if not isinstance(built, BaseEstimator) or (group == "model" and not is_classifier(built)):
-        kind = "classifier" if group == "model" else "transformer"
-        raise InputError(f"The _target_ of a {group} must make a scikit-learn {kind}.")
-    return built
+def _clusterer(job: "Job", seed: int) -> tuple[Any, Node]:
+    step = job.step("clusterer")
+    check_int("clusterer.n_clusters", job.shared("clusterer")["n_clusters"], 2, CLUSTERS)
+    taken = wanted(
+        step.function, clusterer_settings(job.shared("clusterer") | {"random_state": None})
+    )
+    clusterer, params = _estimator(step, taken, seed)
+    shared = {"n_clusters" if key == "n_components" else key: v for key, v in taken.items()}
+    return clusterer, params | {f"clusterer.{key}": v for key, v in shared.items() if v is not None}
 
 
-def _seed(estimator: Any, seed: int) -> bool:
-    """Fill every random_state that is not set, and say whether that can have an effect."""
-    unset = [key for key, v in nested_parameters(estimator, "random_state").items() if v is None]
-    estimator.set_params(**dict.fromkeys(unset, seed))
-    key, solver = _NO_RANDOMNESS.get(type(estimator).__name__, ("", ""))
-    return bool(unset) and getattr(estimator, key, None) != solver
+def _estimator(step: Step, settings: Node, seed: int) -> tuple[Any, Node]:
+    """Every random_state that is not set gets the seed. It is recorded if it can have an effect."""
+    built = step.function(**settings)
+    if not isinstance(built, BaseEstimator) or (step.group == "model" and not is_classifier(built)):
+        raise InputError(f"A {step.group} must be a scikit-learn {_KINDS[step.group]}.")
+    unset = [key for key, v in nested_parameters(built, "random_state").items() if v is None]
+    if not unset:
+        return built, step.params
+    built = clone(built).set_params(**dict.fromkeys(unset, seed))
+    rule = step.node.get("_seedless_")
+    seedless = rule and all(getattr(built, key) == value for key, value in rule.items())
+    return built, step.params | ({} if seedless else {"seed": seed})

@@ -1,1 +1,1 @@
-"""Encodings: an integer becomes a signal of bits."""
+"""Encodings: inputs become real signals."""

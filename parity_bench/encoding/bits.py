@@ -1,21 +1,17 @@
-"""The encodings. A signal travels packed in a 64-bit code, first sample in the highest bit."""
+"""Encodings in binary. Each gives a signal as a 64-bit code, first sample in the highest bit."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from parity_bench import limits
-from parity_bench.arrays import Floats, Integers, Labels
+from parity_bench.arrays import Floats, Integers, Mask
+from parity_bench.encoding.base import Encoding
 from parity_bench.errors import InputError, check_int
 
 _ALL = slice(None)
 _ONE = np.uint64(1)
 _POWERS = _ONE << np.arange(limits.WIDTH, dtype=np.uint64)
-# Some rows of the input, the length of their signals, and their codes.
-Batch = tuple[slice | NDArray[np.intp], int, Integers]
 
 
 def bit_length(integers: Integers) -> Integers:
@@ -23,14 +19,14 @@ def bit_length(integers: Integers) -> Integers:
     return np.searchsorted(_POWERS[1:], integers, side="right").astype(np.uint64) + _ONE
 
 
-def unpack(codes: Integers, length: int, samples: Labels | slice = _ALL) -> Floats:
+def unpack(codes: Integers, length: int, samples: Mask | slice = _ALL) -> Floats:
     """The signals of the given length as rows of zeros and ones, or some `samples` of them."""
     bits = np.unpackbits(codes.astype(">u8").view(np.uint8)).reshape(-1, limits.WIDTH)
     return bits[:, limits.WIDTH - length :][:, samples].astype(np.float64)
 
 
 @dataclass(frozen=True)
-class Encoding:
+class Bits(Encoding):
     """Masks the integer's bit, then writes its digits, pads them and swaps.
 
     Parameters
@@ -46,7 +42,7 @@ class Encoding:
     width: int = 32
     mask_bit: int | None = None
     lsb_position: int | None = None
-    ragged: ClassVar[bool] = False
+    unitless = True
 
     def __post_init__(self) -> None:
         check_int("encoding.width", self.width, 1, limits.WIDTH)
@@ -57,70 +53,72 @@ class Encoding:
                 raise InputError("encoding.lsb_position needs encoding=left_pad.")
             check_int("encoding.lsb_position", self.lsb_position, 0, self.width - 1)
 
-    @property
-    def length(self) -> int:
-        """The length of the longest signal."""
-        return self.width
+    def codes(self, integers: Integers) -> tuple[Integers, int]:
+        """The codes of integers whose signals have one length, and that length."""
+        raise NotImplementedError
+
+    def signals(self, integers: Integers) -> Floats:
+        return unpack(*self.codes(integers))
 
     @property
     def largest(self) -> int:
         return (1 << self.width) - 1
 
-    def check_fits(self, integer: int) -> None:
-        if integer > self.largest:
-            raise InputError(
-                f"{integer:,} needs {integer.bit_length()} bits, but encoding.width is "
-                f"{self.width}. Raise it (up to {limits.WIDTH}), or use smaller integers."
-            )
-
-    def __call__(self, integers: Integers) -> Iterator[Batch]:
-        """Encode the integers, in one batch for each length of signal."""
-        self.check_fits(int(integers.max(initial=0)))
-        if self.mask_bit is not None:
-            integers = integers & ~_POWERS[self.mask_bit]
-        return self._batches(integers)
-
-    def _batches(self, integers: Integers) -> Iterator[Batch]:
-        raise NotImplementedError
+    def too_large(self, integer: int) -> str:
+        return (
+            f"{integer:,} needs {integer.bit_length()} bits, but encoding.width is "
+            f"{self.width}. Raise it (up to {limits.WIDTH}), or use smaller integers."
+        )
 
 
-class LeftPad(Encoding):
-    """Zeros, then the digits: each bit keeps its place. The revised study's encoding."""
+class LeftPad(Bits):
+    """Zeros, then the digits: each bit keeps its place. Recorded signals pass unchanged."""
 
-    def _batches(self, integers: Integers) -> Iterator[Batch]:
+    one_to_one = True
+
+    def codes(self, integers: Integers) -> tuple[Integers, int]:
         if self.lsb_position is not None:
             other = np.uint64(self.width - 1 - self.lsb_position)
             differ = (integers ^ (integers >> other)) & _ONE
             integers = integers ^ (differ | (differ << other))
-        yield _ALL, self.width, integers
+        return integers, self.width
+
+    def recorded(self, signals: Floats) -> Floats:
+        return signals
 
 
-class RightPad(Encoding):
+class RightPad(Bits):
     """The digits, then zeros: the lowest bit's place depends on the integer's size."""
 
-    def _batches(self, integers: Integers) -> Iterator[Batch]:
-        yield _ALL, self.width, integers << (np.uint64(self.width) - bit_length(integers))
+    def codes(self, integers: Integers) -> tuple[Integers, int]:
+        return integers << (np.uint64(self.width) - bit_length(integers)), self.width
+
+    def keys(self, integers: Integers) -> Integers:
+        return self.codes(self.masked(integers))[0]
 
 
-class Gray(Encoding):
+class Gray(Bits):
     """The reflected binary code, padded on the left."""
 
-    def _batches(self, integers: Integers) -> Iterator[Batch]:
-        yield _ALL, self.width, integers ^ (integers >> _ONE)
+    one_to_one = True
+
+    def codes(self, integers: Integers) -> tuple[Integers, int]:
+        return integers ^ (integers >> _ONE), self.width
 
 
-class Pow2(Encoding):
+class Pow2(Bits):
     """The digits, then zeros up to the next power of two. The first study's encoding."""
 
-    ragged = True
+    def lengths(self, integers: Integers) -> Integers:
+        return _POWERS[_POWERS.searchsorted(bit_length(self.masked(integers)))]
 
-    @property
-    def length(self) -> int:
-        return 1 << (self.width - 1).bit_length()
+    def longest(self, integers: Integers) -> Integers:
+        return np.array([self.largest], dtype=np.uint64)
 
-    def _batches(self, integers: Integers) -> Iterator[Batch]:
-        digits = bit_length(integers)
-        for length in _POWERS[: self.length.bit_length()]:
-            rows = np.flatnonzero((digits > length // 2) & (digits <= length))
-            if len(rows):
-                yield rows, int(length), integers[rows] << (length - digits[rows])
+    def codes(self, integers: Integers) -> tuple[Integers, int]:
+        length = self.lengths(integers).max()
+        return integers << (length - bit_length(integers)), int(length)
+
+    def keys(self, integers: Integers) -> Integers:
+        """A code starts with a one, so codes of different lengths differ."""
+        return self.masked(integers) << (self.lengths(integers) - bit_length(self.masked(integers)))

@@ -1,42 +1,39 @@
-"""Integers to features: encode, transform, summarise each band, round."""
+"""Inputs to features, block by block: encode, transform, summarise each band, round."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, fields
+from functools import cached_property, partial
+from itertools import groupby
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from parity_bench import limits
-from parity_bench.arrays import Floats, Integers, sample_rows
-from parity_bench.encoding.bits import Encoding, LeftPad
+from parity_bench import limits, method
+from parity_bench.arrays import Floats, Inputs, blocks, is_recorded, lengths_of, sample_rows
+from parity_bench.encoding.base import Encoding
+from parity_bench.encoding.bits import Bits, LeftPad
 from parity_bench.errors import InputError, check_choice, check_int
+from parity_bench.features import rounding
+from parity_bench.features.layout import Column, Layout, as_matrix
+from parity_bench.features.packed import Block, Packed, packed
 from parity_bench.features.statistics import Statistic, mav
 from parity_bench.features.symbolic import Symbolic
-from parity_bench.signatures import wanted
-from parity_bench.transform.bank import Bank, Transform
+from parity_bench.parallel import thread_map
+from parity_bench.signatures import is_ours, unbound, wanted
+from parity_bench.transform.bands import Bands, Transform, checked
 from parity_bench.transform.wavelets import BOUNDARIES, WAVELETS, deepest_level, dwt
 
-# Features are rounded so that the order of a sum cannot move a cluster.
-DECIMALS = 9
-SYMBOLIC_BAND = "symbolic"
 
-
-@dataclass(frozen=True)
-class Column:
-    """A feature's name, and the band that it comes from."""
-
-    band: str
-    name: str
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Extractor:
     """A representation as a plain function. It learns nothing, so all splits can share its output.
 
-    `Representation` documents the parameters, and offers the same function to scikit-learn.
+    `example` is one input with a signal of the full length: the shape of its features says what
+    the columns are. `Representation` documents the other parameters.
     """
 
+    example: Inputs
     encoding: Encoding = field(default_factory=LeftPad)
     decomposition: Transform = dwt
     wavelet: str = "db2"
@@ -50,109 +47,151 @@ class Extractor:
         check_choice("wavelet", self.wavelet, WAVELETS)
         check_choice("boundary", self.boundary, BOUNDARIES)
         check_int("level", self.level, 1, limits.LEVEL)
+        if self.symbolic and is_recorded(self.example):
+            raise InputError("Symbolic features are made from integers. Use symbolic=none.")
 
     @cached_property
     def settings(self) -> dict[str, Any]:
-        """Those of wavelet, boundary and level that the transform takes."""
+        """Those of wavelet, boundary and level that the transform takes from here."""
         shared = {"wavelet": self.wavelet, "boundary": self.boundary, "level": self.level}
         return wanted(self.decomposition, shared)
 
     @cached_property
-    def bank(self) -> Bank:
-        """The transform for the longest signals. It names the bands."""
-        return Bank(self.decomposition, self.encoding.length, self.settings)
+    def layout(self) -> Layout:
+        signals = self.encode(self.example)
+        extra = list(self.symbolic(self.example)) if self.symbolic else []
+        return Layout(signals, self.transform(signals), self.bands, self.statistic, extra)
 
-    @cached_property
-    def band_names(self) -> list[str]:
-        """The chosen bands, in the transform's order."""
-        names = list(self.bank.responses)
-        if self.bands in ("all", "first"):
-            return names if self.bands == "all" else names[:1]
-        asked = self.bands if isinstance(self.bands, list | tuple) else [self.bands]
-        chosen = {check_choice("band", name, names) for name in asked}
-        if not chosen and not self.symbolic:
-            raise InputError(f"bands is empty. Choose from: {', '.join(names)}.")
-        return [name for name in names if name in chosen]
-
-    @cached_property
+    @property
     def columns(self) -> list[Column]:
-        """What each column of the output holds."""
-        columns = [
-            Column(band, f"{band} {name}".strip())
-            for band in self.band_names
-            for name in self._summarise(self.bank.responses[band])
-        ]
-        if self.encoding.ragged and len(columns) != len(self.band_names) * len(
-            self._summarise(np.ones((2, 1)))
-        ):
-            raise InputError(
-                "Under encoding=pow2 signals differ in length, so single coefficients do not "
-                "line up. Choose a feature that summarises a band, or another encoding."
-            )
-        extra = self.symbolic(np.zeros(1, dtype=np.uint64)) if self.symbolic else {}
-        return columns + [Column(SYMBOLIC_BAND, name) for name in extra]
+        return self.layout.columns
 
-    def __call__(self, integers: Integers) -> Floats:
-        """A row of features per integer. Each column is contiguous in memory."""
-        features = np.zeros((len(self.columns), len(integers)))
-        for rows, length, codes in self.encoding(integers):
-            if self.encoding.ragged:
-                features[:, rows] = self._fill(np.zeros_like(features[:, rows]), length, codes)
+    def __call__(self, inputs: Inputs) -> Floats:
+        """A row of features per input. Each column is contiguous in memory."""
+        if inputs.shape[1:2] != self.example.shape[1:2]:
+            raise InputError(
+                f"These inputs have the shape {inputs.shape[1:]}, and the fitted ones "
+                f"{self.example.shape[1:]}. Give the same kind, with the same channels."
+            )
+        features = np.zeros((self.layout.width, len(inputs)))
+        lengths = lengths_of(inputs) if is_recorded(inputs) else self.encoding.lengths(inputs)
+        if lengths is None:
+            self._fill(features, inputs)
+        for length in () if lengths is None else np.unique(lengths):
+            rows = np.flatnonzero(lengths == length)
+            if len(rows) == len(inputs):
+                self._fill(features, _cut(inputs, length))
             else:
-                self._fill(features, length, codes)
+                features[:, rows] = self._fill(features[:, rows], _cut(inputs, length)[rows])
         if self.symbolic:
-            extra = list(self.symbolic(integers).values())
+            extra = list(self.symbolic(inputs).values())
             features[-len(extra) :] = extra
-        if not np.isfinite(features).all():
-            column, row = np.argwhere(~np.isfinite(features))[0]
-            raise InputError(
-                f"The feature {self.columns[column].name} is not finite for {integers[row]}. Make "
-                "the transform and the statistic return a number for every signal."
-            )
-        return features.round(DECIMALS, out=features).T
+        self._check_finite(features, inputs)
+        unitless = self.encoding.unitless and not is_recorded(inputs)
+        plain = unitless and is_ours(self.decomposition) and is_ours(self.statistic)
+        return (rounding.to_decimals if plain else rounding.to_significant)(features).T
 
-    def check_row_wise(self, integers: Integers) -> None:
+    def encode(self, inputs: Inputs) -> Floats:
+        """A row for each channel of each input."""
+        signals = self.encoding(inputs)
+        return signals.reshape(-1, signals.shape[-1])
+
+    def transform(self, signals: Floats, level: int | None = None) -> Bands:
+        settings = self.settings | (wanted(self.decomposition, {"level": level}) if level else {})
+        # PyWavelets refuses a read-only array, and a plug-in may work in place.
+        return checked(self.decomposition(signals.copy(), **settings), len(signals))
+
+    def check_row_wise(self, inputs: Inputs) -> Floats:
         """Features are computed before the split, so one that looks at other rows would leak."""
-        sample = integers[sample_rows(len(integers))]
-        alone = np.vstack([self(sample[[row]]) for row in range(len(sample))])
-        if not np.allclose(alone, self(sample), atol=1e-7):
+        sample = inputs[sample_rows(len(inputs))]
+        alone, together = np.vstack([self(row[None]) for row in sample]), self(sample)
+        sizes = np.abs(together).max(axis=0)
+        if (np.abs(alone - together) > 1e-5 * sizes + 1e-12 * sizes.max()).any():
             raise InputError(
-                "An integer's features depend on the other rows, which would leak test rows into "
-                "training. Make the transform and the feature work row by row (axis=1)."
+                "A row's features depend on the other rows, which would leak test rows into "
+                "training. Make the encoding, transform and feature work row by row (axis=1)."
             )
+        return together
 
-    def _fill(self, features: Floats, length: int, codes: Integers) -> Floats:
-        """Bands are matched by their place; those that a short signal lacks stay zero."""
-        bank = self._clamped_bank(length) if self.encoding.ragged else self.bank
-        places = zip(self.bank.responses, bank.responses, strict=False)
-        names = [own for name, own in places if name in self.band_names]
-        if self.statistic is mav and bank.is_linear:  # the same bits as below, in half the time
-            for rows, sums in bank.absolute_sums(codes, names):
-                for feature, name, total in zip(features, names, sums, strict=False):
-                    np.divide(total, bank.responses[name].shape[1], out=feature[rows])
-            return features
-        for rows, bands in bank.coefficients(codes, names):
-            values = (column for band in bands for column in self._summarise(band).values())
-            for feature, column in zip(features, values, strict=False):
-                feature[rows] = column
+    def _fill(self, features: Floats, inputs: Inputs) -> Floats:
+        """Write the features of inputs whose signals have one length."""
+        level = self._clamped_level(inputs)
+        transform = partial(self.transform, level=level)
+        summaries = self._shortcut(inputs, transform, level) or self._general(
+            inputs, transform, level
+        )
+        for rows, found in summaries:
+            self.layout.place(found, features[:, rows])
         return features
 
-    def _clamped_bank(self, length: int) -> Bank:
-        deepest = deepest_level(length, self.settings.get("wavelet", "haar"))
-        clamped = wanted(self.decomposition, {"level": min(self.level, deepest)})
-        return Bank(self.decomposition, length, self.settings | clamped)
+    def _general(
+        self, inputs: Inputs, transform: Callable[[Floats], Bands], level: int | None
+    ) -> Iterator[Block]:
+        def summaries(rows: slice) -> Block:
+            found = method.represent(inputs[rows], self.encode, stacked_bands, self._summarise)
+            return rows, {
+                name: summary
+                for names, stack in found.items()
+                for name, summary in zip(names, np.split(stack, len(names)), strict=True)
+            }
 
-    def _summarise(self, band: Floats) -> dict[str, Floats]:
-        summary = self.statistic(band)
-        if not isinstance(summary, dict):
-            summary = (
-                {f"[{index}]": column for index, column in enumerate(summary.T)}
-                if np.ndim(summary) == 2
-                else {"": summary}
-            )
-        for shape in {np.shape(column) for column in summary.values()} - {(len(band),)}:
+        def stacked_bands(signals: Floats) -> dict[tuple[str, ...], Floats]:
+            """A statistic works row by row, so one call can serve all the bands of one length."""
+            bands = transform(signals)
+            names = self.layout.match(list(bands), signals.shape[1], by_place=level is not None)
+            stacks = (list(own) for _, own in groupby(names, lambda name: bands[name].shape))
+            return {
+                tuple(map(names.__getitem__, own)): np.concatenate([bands[name] for name in own])
+                for own in stacks
+            }
+
+        cut = list(blocks(len(inputs), self.layout.values_per_row))
+        return thread_map(summaries, cut, "features") if len(cut) > 2 else map(summaries, cut)
+
+    def _shortcut(
+        self, inputs: Inputs, transform: Callable[[Floats], Bands], level: int | None
+    ) -> Iterator[Block] | None:
+        """The one place that chooses the packed path."""
+        linear = getattr(unbound(self.decomposition), "linear", False)
+        if is_recorded(inputs) or not linear or not isinstance(self.encoding, Bits):
+            return None
+        codes, length = self.encoding.codes(self.encoding.masked(inputs))
+        if length not in self._packed:
+            self._packed[length] = packed(transform, length, trusted=is_ours(self.decomposition))
+        if not (matrix := self._packed[length]):
+            return None
+        names = self.layout.match(matrix.names, length, by_place=level is not None)
+        fused = self.statistic is mav
+        return (
+            (rows, {names[own]: b if fused else self._summarise(b) for own, b in bands.items()})
+            for rows, bands in (matrix.mavs if fused else matrix.bands)(codes, list(names))
+        )
+
+    @cached_property
+    def _packed(self) -> dict[int, Packed | None]:
+        return {}
+
+    def _clamped_level(self, inputs: Inputs) -> int | None:
+        """The first study's rule for integers whose signals differ in length."""
+        if is_recorded(inputs) or (lengths := self.encoding.lengths(inputs[:1])) is None:
+            return None
+        return min(self.level, deepest_level(int(lengths[0]), self.settings.get("wavelet", "haar")))
+
+    def _summarise(self, band: Floats) -> Floats:
+        return as_matrix(self.statistic(band), band)
+
+    def _check_finite(self, features: Floats, inputs: Inputs) -> None:
+        if not np.isfinite(features).all():
+            column, row = np.argwhere(~np.isfinite(features))[0]
+            which = "a signal" if is_recorded(inputs) else inputs[row]
             raise InputError(
-                f"A feature must return one value per row, but for a band of shape {band.shape} "
-                f"it gave {shape}. Reduce with axis=1."
+                f"The feature {self.columns[column].name} is not finite for {which}. Make the "
+                "encoding, the transform and the statistic return a number for every signal."
             )
-        return summary
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {one.name: getattr(self, one.name) for one in fields(self)}  # not the caches
+
+
+def _cut(inputs: Inputs, length: int) -> NDArray[Any]:
+    return inputs[..., :length] if is_recorded(inputs) else inputs

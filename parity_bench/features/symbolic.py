@@ -1,13 +1,23 @@
 """Features computed from the integer itself, beside those of its signal."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
 from parity_bench.arrays import Floats, Integers
 from parity_bench.errors import InputError, check_int
+from parity_bench.task.dataset import Dataset
 
 Symbolic = Callable[[Integers], dict[str, Floats]]
+
+
+def answers_among(symbolic: Symbolic, data: Dataset) -> Iterator[str]:
+    """A note for each of these features whose few values give the label away."""
+    for name, feature in symbolic(data.inputs).items():
+        values, places = np.unique(feature, return_inverse=True)
+        pairs = np.unique(places * len(data.classes) + data.labels)
+        if len(pairs) == len(values) < len(data) / 10:
+            yield f"The feature {name!r} alone decides the label: it is the answer to this task."
 
 
 def residues(integers: Integers, moduli: Sequence[int] = (2, 3, 5, 7)) -> dict[str, Floats]:

@@ -1,1 +1,1 @@
-"""Models: features become a score, and a score above the threshold a positive prediction."""
+"""Models: features become scores, and scores a class."""

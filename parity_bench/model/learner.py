@@ -1,4 +1,4 @@
-"""A classifier with the steps before it. All of them are fitted on training rows only."""
+"""The steps that learn from training rows: scaling, reducing and classifying."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -6,44 +6,22 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import clone
+from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 
 from parity_bench.arrays import Floats, Labels
 from parity_bench.errors import InputError
-from parity_bench.features.extractor import Column
-from parity_bench.model.clusterers import Vote
+from parity_bench.features.layout import Column
+from parity_bench.model.fitting import reproducibly, working_values
 from parity_bench.model.scored import ScoredClassifier
-from parity_bench.model.vote import VoteClassifier
-
-
-@dataclass(frozen=True)
-class Model:
-    """A fitted `Learner`. `inputs` names what reaches the classifier."""
-
-    steps: Sequence[Any]
-    classifier: ScoredClassifier
-    inputs: Sequence[str]
-
-    def scores(self, features: Floats) -> Floats:
-        for step in self.steps:
-            features = step.transform(features)
-        return self.classifier.scores(features)
-
-    @property
-    def threshold(self) -> float:
-        return self.classifier.threshold_
-
-    @property
-    def votes(self) -> dict[str, Vote]:
-        """The clusters of each input, if the classifier has any."""
-        return dict(zip(self.inputs, getattr(self.classifier, "votes_", ()), strict=False))
+from parity_bench.task.classes import Classes
 
 
 @dataclass(frozen=True)
 class Learner:
-    """Scales, reduces and classifies. The plain vote sees unscaled features, as in the studies."""
+    """Makes the steps of a pipeline that follow its representation."""
 
-    classifier: ScoredClassifier
+    model: ScoredClassifier
     reducer: Any = None
     band_weights: Mapping[str, float] | None = None
 
@@ -53,24 +31,44 @@ class Learner:
         kept = getattr(self.reducer, "k", getattr(self.reducer, "n_components", 0))
         return kept if isinstance(kept, int) else 0
 
-    def fit(self, features: Floats, labels: Labels, columns: Sequence[Column]) -> Model:
-        classifier, names = clone(self.classifier), [column.name for column in columns]
+    def steps(self, columns: Sequence[Column]) -> list[tuple[str, Any]]:
+        """New and unfitted."""
+        model = clone(self.model)
         if self.band_weights:
-            classifier.set_params(weights=[self.band_weights[column.band] for column in columns])
-        steps = [] if self.reducer is None else [clone(self.reducer)]
-        if steps or not isinstance(classifier, VoteClassifier):
-            steps.insert(0, StandardScaler())
-        for step in steps:
-            features = step.fit_transform(features, labels)
-            names = list(step.get_feature_names_out(names))
-        classifier.learn(features, labels)
-        return Model(steps, classifier, names)
+            model.set_params(weights=[self.band_weights[column.band] for column in columns])
+        reducer = [] if self.reducer is None else [("reducer", clone(self.reducer))]
+        scaled = model.needs_scaling or (reducer and getattr(self.reducer, "needs_scaling", True))
+        return [*([("scaler", StandardScaler())] if scaled else []), *reducer, ("model", model)]
+
+    def fit(
+        self, features: Floats, labels: Labels, classes: Classes, columns: Sequence[Column]
+    ) -> Pipeline:
+        steps = self.steps(columns)
+        for _, step in steps[:-1]:
+            with reproducibly(step):
+                features = np.asarray(step.fit_transform(features, labels), dtype=np.float64)
+        steps[-1][1].fit_checked(features, labels, classes.array)
+        return Pipeline(steps)
+
+    def working_bytes(self, rows: int, columns: int, classes: int) -> int:
+        """Roughly what one fit holds at its peak."""
+        values = rows * (columns + 8 + 3 * classes)
+        if self.reducer is not None:
+            values += working_values(self.reducer, rows, columns)
+            columns = self.kept_features or columns * getattr(self.reducer, "widening", 1)
+            values += rows * columns
+        return 8 * (values + self.model.working_values(rows, columns))
 
 
-def band_weights(weights: object, columns: Sequence[Column]) -> dict[str, float] | None:
+def scores_of(fitted: Pipeline, features: Floats) -> Floats:
+    """The model's scores, without scikit-learn's checks of an input that we made ourselves."""
+    for _, step in fitted.steps[:-1]:
+        features = np.asarray(step.transform(features), dtype=np.float64)
+    return np.asarray(fitted[-1].scores(features))
+
+
+def band_weights(weights: object, columns: Sequence[Column]) -> dict[str, float]:
     """What `model.weights` means for these columns. The features of a band weigh the same."""
-    if weights == "equal":
-        return None
     bands = list(dict.fromkeys(column.band for column in columns))
     if weights == "rising":
         weights = np.linspace(0.5, 1.5, len(bands)).tolist()

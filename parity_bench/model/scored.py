@@ -1,53 +1,74 @@
-"""What every model here shares: a score per row, and a threshold."""
+"""What every model here shares: scores for each row, and a rule that turns them into a class."""
 
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils.multiclass import type_of_target
+from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from parity_bench.arrays import Floats, Labels
 
 
 class ScoredClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
-    """A binary classifier that predicts the second class where its score is above `threshold_`."""
+    """Of two classes, a row has one score, and is in the second class above `threshold_`.
 
-    threshold_: float
+    Of more, it has a score for each class, and is in the one with the highest margin.
+    """
+
+    needs_scaling: ClassVar[bool] = False
+    threshold_: float | None
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        features, labels = validate_data(self, X, y, dtype=np.float64)
-        if (kind := type_of_target(labels, "y", raise_unknown=True)) != "binary":
-            raise ValueError(f"Only binary classification is supported, but y is {kind}.")
-        self.classes_ = np.unique(labels)
-        if len(self.classes_) < 2:
+        features, answers = validate_data(self, X, y, dtype=np.float64)
+        check_classification_targets(answers)
+        classes, labels = np.unique(answers, return_inverse=True)
+        if len(classes) < 2:
             raise ValueError("The training rows hold one class, and two are needed.")
-        self.learn(features, labels == self.classes_[1])
+        return self.fit_checked(features, labels.astype(np.uint32), classes)
+
+    def fit_checked(self, features: Floats, labels: Labels, classes: NDArray[Any]) -> Self:
+        """`fit` without its checks, which take longer than the work on a few thousand rows."""
+        self.classes_, self.n_features_in_ = classes, features.shape[1]
+        self.threshold_ = self._learn(features, labels)
         return self
 
-    def learn(self, features: Floats, positive: Labels) -> None:
-        """`fit` without its checks, which take longer than the work on a few thousand rows."""
+    def check_settings(self, classes: int) -> None:
+        """Refuse, before any work, settings that cannot serve this many classes."""
+
+    def working_values(self, rows: int, columns: int) -> int:
+        """Roughly how many floats a fit holds, beside its input."""
+        return 0
+
+    def _learn(self, features: Floats, labels: Labels) -> float | None:
+        """Fit, and return the threshold if there are two classes."""
         raise NotImplementedError
 
     def scores(self, features: Floats) -> Floats:
         """`score_samples` without its checks."""
         raise NotImplementedError
 
+    def _margins(self, scores: Floats) -> Floats:
+        return scores
+
+    def decide(self, scores: Floats) -> Labels:
+        """Each row's class, as its place in `classes_`."""
+        if self.threshold_ is not None:
+            return (scores > self.threshold_).view(np.uint8)
+        places = self._margins(scores).argmax(axis=1)
+        return np.asarray(places, dtype=np.min_scalar_type(len(self.classes_) - 1))
+
     def score_samples(self, X: ArrayLike) -> Floats:
-        """Each row's score. Higher means more likely positive."""
+        """Each row's score for the second of two classes, or else for every class."""
         check_is_fitted(self, "threshold_")
         return self.scores(validate_data(self, X, reset=False, dtype=np.float64))
 
     def decision_function(self, X: ArrayLike) -> Floats:
-        """How far each row's score lies above the threshold."""
-        return self.score_samples(X) - self.threshold_
+        """How far each row's score lies above the threshold, or else every class's margin."""
+        scores = self.score_samples(X)
+        return self._margins(scores) if self.threshold_ is None else scores - self.threshold_
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
-        positive = self.decision_function(X) > 0
-        return np.asarray(self.classes_[positive.astype(np.intp)])
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.classifier_tags.multi_class = False
-        return tags
+        scores = self.score_samples(X)
+        return np.asarray(self.classes_[self.decide(scores)])

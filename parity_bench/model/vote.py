@@ -1,41 +1,51 @@
 """The studies' classifier: cluster each feature, calibrate the clusters, average their votes."""
 
 from collections.abc import Sequence
+from functools import partial
+from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import clone
 
+from parity_bench import limits, method
 from parity_bench.arrays import Floats, Labels
-from parity_bench.errors import InputError, check_choice, check_fraction, check_int
-from parity_bench.features.extractor import DECIMALS
-from parity_bench.model.clusterers import CLUSTERERS, Split, Vote
+from parity_bench.errors import InputError, check_fraction, check_int
+from parity_bench.model.clusters import find_clusters
+from parity_bench.model.fitting import nested_parameters
 from parity_bench.model.scored import ScoredClassifier
+from parity_bench.options import named
 from parity_bench.signatures import wanted
 
-# A score that equals the threshold in exact arithmetic must not pass it by rounding error.
+# Scores that are equal in exact arithmetic must not be told apart by rounding error.
 _SCORE_DECIMALS = 12
 
 
 class VoteClassifier(ScoredClassifier):
-    """Two clusters per feature, each voting its training share of positives.
+    """Clusters of each feature, each voting its training share of every class.
 
-    The clusters ignore the labels, but their shares use them, so the classifier is supervised.
+    The clusters ignore the labels, but their shares use them, so the classifier is supervised. Of
+    more than two classes, it takes the one whose mean share is highest against its training share.
 
     Parameters
     ----------
     clusterer
-        "kmeans" (as published), "exact" (the optimal split) or "gmm".
-    n_init, random_state
-        Restarts and seed of the clusterer, where it has them.
+        "kmeans" (as published), "exact" (the optimal clusters), "gmm", or any scikit-learn
+        clusterer that has `predict`.
+    n_init, n_clusters
+        Restarts, and clusters per feature, of a clusterer that is given by name.
     weights
         A weight per feature. Equal by default.
     threshold
-        A row is positive when its score is strictly above this. By default it is the training
-        share of positives, so that a rare class is still predicted.
+        Of two classes, a row is in the second when its score is strictly above this. By default it
+        is that class's training share, so that a rare class is still predicted.
+    random_state
+        The clusterer's seed, unless it has one of its own.
 
     Attributes
     ----------
-    votes_
-        Each feature's clusters, shares and weight.
+    votes_, weights_
+        Each feature's clusters with their shares, and its weight.
 
     Examples
     --------
@@ -45,60 +55,76 @@ class VoteClassifier(ScoredClassifier):
 
     def __init__(
         self,
-        clusterer: str = "kmeans",
+        clusterer: Any = "kmeans",
         n_init: int = 10,
         weights: Sequence[float] | None = None,
         threshold: float | None = None,
         random_state: int | None = 42,
+        n_clusters: int = 2,
     ) -> None:
         self.clusterer = clusterer
         self.n_init = n_init
         self.weights = weights
         self.threshold = threshold
         self.random_state = random_state
+        self.n_clusters = n_clusters
 
-    def check_settings(self) -> None:
-        check_choice("clusterer", self.clusterer, CLUSTERERS)
-        check_int("clusterer.n_init", self.n_init, 1, 1000)
+    def check_settings(self, classes: int) -> None:
         if self.threshold is not None:
             check_fraction("model.threshold", self.threshold)
+            if classes > 2:
+                raise InputError(f"A threshold parts two classes, not {classes}. Set it to null.")
+        if not isinstance(self.clusterer, str) and not hasattr(self.clusterer, "predict"):
+            raise InputError(
+                f"{type(self.clusterer).__name__} has no predict, so it cannot place rows that it "
+                "was not fitted on. Choose a clusterer that has."
+            )
 
-    def learn(self, features: Floats, positive: Labels) -> None:
-        self.check_settings()
-        weights = _normalised(self.weights, features.shape[1])
-        self.votes_ = [
-            _calibrate(self._cluster(values), values, positive, weight)
-            for values, weight in zip(features.T, weights, strict=True)
-        ]
-        threshold = positive.mean() if self.threshold is None else self.threshold
-        self.threshold_ = float(np.round(threshold, _SCORE_DECIMALS))
+    def _learn(self, features: Floats, labels: Labels) -> float | None:
+        self.check_settings(len(self.classes_))
+        cluster = partial(find_clusters, self._clusterer())
+        self.weights_ = _normalised(self.weights, features.shape[1])
+        self.votes_ = [method.learn(feature, labels, cluster) for feature in features.T]
+        self.shares_ = np.bincount(labels) / len(labels)
+        if len(self.classes_) > 2:
+            return None
+        threshold = self.shares_[1] if self.threshold is None else self.threshold
+        return float(np.round(threshold, _SCORE_DECIMALS))
 
-    def _cluster(self, values: Floats) -> Split:
-        low, high = values.min(), values.max()
-        # Rounding error can move a feature by one step of its last decimal, or more if it is huge.
-        if high - low <= 1.5 * 10.0**-DECIMALS + 1e-11 * abs(high):
-            return Split.none(low)
-        cluster = CLUSTERERS[self.clusterer]
-        settings = {"n_init": self.n_init, "random_state": self.random_state}
-        return cluster(values, **wanted(cluster, settings))
+    def _clusterer(self) -> Any:
+        if not isinstance(self.clusterer, str):
+            seeds = nested_parameters(self.clusterer, "random_state")
+            unset = {key: self.random_state for key, seed in seeds.items() if seed is None}
+            return clone(self.clusterer).set_params(**unset) if unset else self.clusterer
+        make: Any = named("clusterer", self.clusterer)
+        return make(**wanted(make, clusterer_settings(self.get_params())))
 
     def scores(self, features: Floats) -> Floats:
-        scores = np.full(len(features), sum(vote.weight * vote.shares[0] for vote in self.votes_))
-        for values, vote in zip(features.T, self.votes_, strict=True):
-            first, second = vote.shares
-            scores += vote.split.in_second(values) * (vote.weight * (second - first))
+        classes = 1 if len(self.classes_) == 2 else slice(None)
+        scores = method.score(features, self.votes_, self.weights_, classes)
         return scores.round(_SCORE_DECIMALS, out=scores)
 
+    def _margins(self, scores: Floats) -> Floats:
+        return np.asarray(scores / self.shares_).round(_SCORE_DECIMALS - 3)
 
-def _calibrate(split: Split, values: Floats, positive: Labels, weight: float) -> Vote:
-    """A cluster without training rows votes the share of all of them."""
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        """The weighted mean of the clusters' shares of each class.
 
-    def share(rows: Labels) -> float:
-        size = np.count_nonzero(rows)
-        return float(np.count_nonzero(positive & rows) / size if size else positive.mean())
+        `predict` weighs these against the training shares, so it may choose a smaller one.
+        """
+        scores = self.score_samples(X)
+        return scores if scores.ndim == 2 else np.column_stack([1 - scores, scores])
 
-    second = split.in_second(values)
-    return Vote(split, (share(~second), share(second)), weight)
+
+def clusterer_settings(settings: dict[str, Any]) -> dict[str, Any]:
+    """What a clusterer is offered, under the names that scikit-learn's clusterers have for it."""
+    count = check_int("clusterer.n_clusters", settings["n_clusters"], 1, limits.CLUSTERS)
+    return {
+        "n_clusters": count,
+        "n_components": count,
+        "n_init": check_int("clusterer.n_init", settings["n_init"], 1, 1000),
+        "random_state": settings["random_state"],
+    }
 
 
 def _normalised(weights: Sequence[float] | None, count: int) -> list[float]:

@@ -1,116 +1,161 @@
 """Find where a configuration's accuracy comes from, by changing one thing at a time."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
-from typing import TypeVar, cast
+from typing import cast
 
 import numpy as np
 
-from parity_bench.arrays import Floats, Integers, Labels, Rows
-from parity_bench.encoding.bits import LeftPad, bit_length
-from parity_bench.features.extractor import SYMBOLIC_BAND, Extractor
-from parity_bench.parallel import thread_map
-from parity_bench.protocol.experiment import Experiment
-from parity_bench.result.evaluation import Confusion, Predictions
-from parity_bench.result.explanation import Explanation
+from parity_bench.arrays import Floats, Inputs, lengths_of
+from parity_bench.encoding.base import Custom, Encoding
+from parity_bench.protocol.bench import Bench
+from parity_bench.protocol.control import shuffled
+from parity_bench.protocol.variants import Variants
+from parity_bench.result.confusion import Confusion
+from parity_bench.result.evaluation import Predictions
+from parity_bench.result.explanation import BitDetails, Explanation, Parts
+from parity_bench.result.kinds import Kind
 
-Key = TypeVar("Key")
+_MOST_PARTS = 16  # more are joined with their neighbours, or the work would grow as their square
+_STRETCHES = 8
+_MARGIN_BINS = 5
+_SHOWN_FEATURES, _SHOWN_BANDS, _SHOWN_CHANNELS = 12, 6, 3
+_TYPICAL_VALUES = 2**20  # of each class's signals
 
-_PROBED_ROWS = 2_000
-_DISTANCE_BINS = 5
 
-
-def explain(experiment: Experiment, seed: int) -> Explanation:
-    experiment = experiment.validation_only()
-    data, extractor, (trial,) = experiment.data, experiment.extractor, experiment.trials
-    base = experiment.run()["val"]
-    predictions = cast("Predictions", base.predictions)
-    bits = range(data.span.high.bit_length())  # higher ones are zero in every row
-    bands = list(dict.fromkeys(column.band for column in extractor.columns))
-    if len(bands) == 1:
-        bands = []
-    positions = range(extractor.encoding.width if isinstance(extractor.encoding, LeftPad) else 0)
-    training = data.integers[trial.train]
-    lengths = bit_length(predictions.integer)
+def explain(
+    bench: Bench, seed: int, bit_details: Callable[[Variants], BitDetails | None]
+) -> Explanation:
+    """`bench` holds validation trials alone. Where there are bits, they stand in for stretches."""
+    base, data, columns = bench.run()[Kind.VALIDATION], bench.data, bench.extractor.columns
+    rows = cast("Predictions", base.predictions)
+    variants, classes = Variants(bench, rows), len(data.classes)
+    bits = bit_details(variants)
+    parts = [
+        *_by_column(variants, "band", [column.band for column in columns]),
+        *_by_column(variants, "channel", [str(column.channel) for column in columns]),
+        *(() if bits else _by_stretch(variants)),
+    ]
+    unseen = slice(None) if rows.unseen is None or not rows.unseen.any() else rows.unseen
+    groups = None if rows.group is None else rows.group[unseen]
+    train, shown = bench.trials[0].train, _spread_over(range(len(columns)), _SHOWN_FEATURES)
     return Explanation(
         base=base,
-        masked=_scores({bit: _masked(experiment, bit) for bit in bits}, "bits"),
-        moved=_scores({index: _moved(experiment, index) for index in positions}, "positions"),
-        alone=_scores({band: _with_bands(experiment, {band}) for band in bands}, "bands"),
-        without=_scores({b: _with_bands(experiment, set(bands) - {b}) for b in bands}, "bands"),
-        shuffled=_shuffled(experiment, seed).run()["val"].confusion,
-        by_bit_length={int(n): _among(predictions, lengths == n) for n in np.unique(lengths)},
-        by_distance=_by_distance(predictions, base.threshold),
-        bit_weights=_bit_weights(extractor, training[:_PROBED_ROWS], bits),
-        training_features={
-            column.name: values
-            for column, values in zip(extractor.columns, extractor(training).T, strict=True)
-        },
-        training_labels=data.labels[trial.train],
+        classes=data.classes.names,
+        control=shuffled(rows.label[unseen], rows.predicted[unseen], groups, classes, seed),
+        parts=parts,
+        by_margin=_by_margin(rows, base.threshold, classes),
+        typical=_typical(bench),
+        features={columns[at].name: variants.features[train, at] for at in shown},
+        labels=data.labels[train],
+        bits=bits,
     )
 
 
-def _scores(variants: Mapping[Key, Experiment], label: str) -> dict[Key, Confusion]:
-    results = thread_map(lambda v: v.run()["val"].confusion, list(variants.values()), label)
-    return dict(zip(variants, results, strict=True))
+def _spread_over(items: Sequence[int], most: int) -> list[int]:
+    return [items[at] for at in np.unique(np.linspace(0, len(items) - 1, most).round().astype(int))]
 
 
-def _masked(experiment: Experiment, bit: int) -> Experiment:
-    """The integers themselves lose the bit, so a mask that the encoding has stays in force."""
-    integers = experiment.data.integers & ~np.uint64(1 << bit)
-    return replace(experiment, data=replace(experiment.data, integers=integers))
-
-
-def _moved(experiment: Experiment, index: int) -> Experiment:
-    encoding = replace(experiment.extractor.encoding, lsb_position=index)
-    return replace(experiment, extractor=replace(experiment.extractor, encoding=encoding))
-
-
-def _with_bands(experiment: Experiment, bands: set[str]) -> Experiment:
-    extractor = replace(
-        experiment.extractor,
-        bands=sorted(bands - {SYMBOLIC_BAND}),
-        symbolic=experiment.extractor.symbolic if SYMBOLIC_BAND in bands else None,
+def _by_column(variants: Variants, noun: str, owners: list[str]) -> Iterator[Parts]:
+    """`owners` names the part that each feature belongs to."""
+    names = list(dict.fromkeys(owners))
+    if len(names) < 2:
+        return
+    inside = {
+        " to ".join(dict.fromkeys([joined[0], joined[-1]])): np.isin(owners, joined)
+        for joined in map(np.ndarray.tolist, np.array_split(names, min(len(names), _MOST_PARTS)))
+    }
+    alone = {name: np.flatnonzero(mask).tolist() for name, mask in inside.items()}
+    without = {name: np.flatnonzero(~mask).tolist() for name, mask in inside.items()}
+    yield Parts(
+        noun, variants.of_columns(without, f"{noun}s"), variants.of_columns(alone, f"{noun}s")
     )
-    learner = experiment.learner
-    if learner.kept_features > len(extractor.columns):  # nothing is left to reduce
-        learner = replace(learner, reducer=None)
-    return replace(experiment, extractor=extractor, learner=learner)
 
 
-def _shuffled(experiment: Experiment, seed: int) -> Experiment:
-    (trial,), generator = experiment.trials, np.random.default_rng(seed)
-    labels = experiment.data.labels.copy()
-    for rows in (trial.train, cast("Rows", trial.scored)):
-        labels[rows] = generator.permutation(labels[rows])
-    return replace(experiment, data=replace(experiment.data, labels=labels))
+def _by_stretch(variants: Variants) -> Iterator[Parts]:
+    bench = variants.bench
+    extractor, length, first = bench.extractor, bench.extractor.layout.length, 0
+    if not bench.data.recorded:  # leading zeros say nothing
+        signals = extractor.encode(bench.data.inputs[_spread_over(range(len(bench.data)), 2000)])
+        first = int(np.ptp(signals, axis=0).astype(bool).argmax())
+    edges = np.unique(np.linspace(first, length, _STRETCHES + 1).round().astype(int)).tolist()
+
+    def blanked(alone: bool) -> dict[str, Bench]:
+        benches = {}
+        for start, end in pairwise(edges):
+            blank = partial(_blanked, extractor.encoding, start / length, end / length, alone)
+            name = " to ".join(dict.fromkeys(map(str, (start, end - 1))))
+            benches[name] = replace(bench, extractor=replace(extractor, encoding=Custom(blank)))
+        return benches
+
+    if len(edges) > 2:
+        yield Parts(
+            "stretch", *(variants.of_benches(blanked(a), "stretches") for a in (False, True))
+        )
 
 
-def _among(predictions: Predictions, rows: Labels) -> Confusion:
-    return Confusion.count(predictions.label[rows], predictions.predicted[rows])
+def _blanked(encoding: Encoding, start: float, end: float, alone: bool, inputs: Inputs) -> Floats:
+    """A share of each signal's own length, or all the rest, becomes the mean of what is kept."""
+    signals = encoding(inputs).copy()
+    length = signals.shape[-1]
+    first = min(round(start * length), length - 1)
+    inside = np.zeros(length, dtype=bool)
+    inside[first : max(round(end * length), first + 1)] = True
+    kept = inside if alone else ~inside
+    signals[..., ~kept] = signals[..., kept].mean(axis=-1, keepdims=True) if kept.any() else 0
+    return signals
 
 
-def _by_distance(predictions: Predictions, threshold: float) -> dict[str, Confusion]:
-    """Bins of about equal size. Rows at the same distance stay together."""
-    distance = np.abs(predictions.score - threshold)
-    shares = np.arange(_DISTANCE_BINS) / _DISTANCE_BINS
+def _by_margin(rows: Predictions, threshold: float | None, classes: int) -> dict[str, Confusion]:
+    """Bins of about equal size. Rows at the same distance from the threshold stay together."""
+    if threshold is None:
+        return {}
+    distance = np.abs(rows.score - threshold)
+    shares = np.arange(_MARGIN_BINS) / _MARGIN_BINS
     edges = [*np.unique(np.quantile(distance, shares, method="lower")), np.inf]
-    bins = [(distance >= low) & (distance < high) for low, high in pairwise(edges)]
+    unseen = True if rows.unseen is None else rows.unseen
+    bins = [(distance >= low) & (distance < high) & unseen for low, high in pairwise(edges)]
     return {
-        f"{distance[rows].min():.4g} to {distance[rows].max():.4g}": _among(predictions, rows)
-        for rows in bins
+        f"{distance[mask].min():.4g} to {distance[mask].max():.4g}": rows.confusion(classes, mask)
+        for mask in bins
+        if mask.any()
     }
 
 
-def _bit_weights(
-    extractor: Extractor, integers: Integers, bits: Iterable[int]
-) -> dict[str, Floats]:
-    """How far flipping each bit moves a band's features, as a share of the total over the bits."""
-    features = extractor(integers)
-    moves = np.array(
-        [np.abs(extractor(integers ^ np.uint64(1 << b)) - features).mean(axis=0) for b in bits]
+def _typical(bench: Bench) -> dict[str, Floats]:
+    """Signals of unequal length are stretched to the longest. Bands are of the first channel."""
+    data, extractor, layout = bench.data, bench.extractor, bench.extractor.layout
+    if not data.recorded and extractor.encoding.lengths(data.inputs[:1]) is not None:
+        return {}
+    names = (
+        [layout.bands[at] for at in _spread_over(range(len(layout.bands)), _SHOWN_BANDS)]
+        if layout.bands
+        else []
     )
-    bands = np.array([column.band for column in extractor.columns])
-    totals = {band: moves[:, bands == band].sum(axis=1) for band in dict.fromkeys(bands.tolist())}
-    return {band: total / (total.sum() or 1) for band, total in totals.items()}
+    found: dict[str, list[Floats]] = {}
+    for label in range(len(data.classes)):
+        rows = np.flatnonzero(data.labels == label).tolist()
+        inputs = data.inputs[
+            _spread_over(rows, max(5, min(500, _TYPICAL_VALUES // layout.values_per_row)))
+        ]
+        signals = extractor.encode(_stretched(inputs) if data.recorded else inputs)
+        bands = extractor.transform(signals[:: layout.channels])
+        panels = {
+            f"Channel {channel}" if layout.channels > 1 else "Signal": signals[
+                channel :: layout.channels
+            ]
+            for channel in range(min(layout.channels, _SHOWN_CHANNELS))
+        }
+        for name, values in (
+            panels | {name: bands[name] for name in names if name in bands}
+        ).items():
+            found.setdefault(name, []).append(np.quantile(values, [0.25, 0.5, 0.75], axis=0))
+    return {name: np.array(quartiles) for name, quartiles in found.items()}
+
+
+def _stretched(signals: Floats) -> Floats:
+    lengths = lengths_of(signals)
+    places = (np.linspace(0, 1, signals.shape[2]) * (lengths[:, None] - 1)).round().astype(int)
+    return np.take_along_axis(signals, places[:, None], axis=2)

@@ -3,9 +3,10 @@
 from itertools import pairwise
 
 from parity_bench import limits
-from parity_bench.encoding.bits import Encoding
+from parity_bench.encoding.base import Encoding
 from parity_bench.errors import InputError, check_int
-from parity_bench.task.dataset import LARGEST, Dataset, Range
+from parity_bench.task.dataset import Dataset
+from parity_bench.task.integers import LARGEST, Range
 
 # In lengths of the data past its end. For 0 to 10,000 these are the revised study's four ranges.
 _REACH = (0, 1, 4, 9, 99)
@@ -14,7 +15,7 @@ _REACH = (0, 1, 4, 9, 99)
 def shift_ranges(asked: object, data: Dataset, encoding: Encoding) -> tuple[Range, ...]:
     """The ranges that `protocol.ranges` names, or by default those that follow the data."""
     if asked is None:
-        return _following(data.span, encoding.largest) if data.rule else ()
+        return _following(data.span, encoding.largest or LARGEST) if data.rule else ()
     if not data.rule:
         raise InputError("This task has no labels beyond its data. Leave out protocol.ranges.")
     if not isinstance(asked, list) or not all(isinstance(p, list) and len(p) == 2 for p in asked):

@@ -31,6 +31,11 @@ def markdown(text: str | Cell) -> str:
     return _MARKDOWN.sub(r"\\\g<0>", one_line(text.text if isinstance(text, Cell) else text))
 
 
+def anchor(heading: str) -> str:
+    """The id that GitHub gives a heading."""
+    return re.sub(r"[^\w\- ]", "", one_line(heading).lower()).replace(" ", "-")
+
+
 def latex(text: str) -> str:
     return "".join(
         _LATEX.get(c) or (c if _TYPESET.match(c) else f"(U+{ord(c):04X})") for c in one_line(text)

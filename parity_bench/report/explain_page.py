@@ -1,151 +1,106 @@
 """The files of `parity-bench explain`."""
 
 from collections.abc import Iterator, Mapping
-from itertools import islice
-from typing import TypeVar
 
 import numpy as np
 
-from parity_bench.report import page, plots
+from parity_bench.report import class_plots, grids, page, plots
+from parity_bench.report.canvas import MOST_SERIES
+from parity_bench.report.conclusions import PLURALS, conclusions, estimates, is_balanced, measure
 from parity_bench.report.page import Block, Heading, Plot
-from parity_bench.report.plots import Estimate
+from parity_bench.report.plots import Estimate, Scale
 from parity_bench.report.table import Cell, Table, count, interval, percent
-from parity_bench.result.evaluation import Confusion
-from parity_bench.result.explanation import Explanation
+from parity_bench.result.confusion import Confusion
+from parity_bench.result.explanation import BitDetails, Explanation, Parts
 from parity_bench.result.run import Identity
 
-Key = TypeVar("Key")
-
-_HISTOGRAMS = 12
-_CHANCE = 0.5
+_HOW = {
+    "band": "Each band's features alone, and left out.",
+    "channel": "Each channel's features alone, and left out.",
+    "stretch": "Each stretch of samples alone, and left out. What is left out becomes the mean of "
+    "the rest. A shorter signal is cut at the same shares of its own length.",
+}
 
 
 def explain_files(identity: Identity, found: Explanation) -> dict[str, bytes]:
     settings = [f"{k}={v}" for k, v in identity.params.items() if k != "protocol"]
+    reference = found.counts.score(is_balanced(found))
+    scale = Scale(measure(found), found.counts.chance, reference)
     blocks: list[Block] = [
-        f"Every figure comes from the {found.base.training_rows:,} training and "
-        f"{found.base.confusion.rows:,} validation rows. Each variant is fitted anew, and bars "
-        "are 95% intervals.",
-        f"Settings: {', '.join(settings)}.",
-        *_sections(found),
         Heading("Where the accuracy comes from"),
         [*conclusions(found), *identity.notes],
+        f"Every figure comes from {found.base.confusion.rows:,} validation rows, after training on "
+        f"{found.base.training_rows:,}. Each variant is fitted anew, and scored on the rows that "
+        "have no twin in training. Bars are 95% intervals.",
+        f"Settings: {', '.join(settings)}.",
+        *(_bits(found, found.bits, scale) if found.bits else ()),
+        *(block for parts in found.parts for block in _parts(found, parts, scale)),
+        *_classes(found),
+        *_errors(found),
     ]
     return page.render("explain", f"Explanation: {identity.name}", blocks)
 
 
-def conclusions(found: Explanation) -> list[str]:
-    """A part carries the result if its loss clearly takes over half the margin above chance."""
-    base, control = _estimate(found, found.base.confusion), _estimate(found, found.shuffled)
-    sentences = [
-        f"{_measure(found)} is {base.value:.2%} {interval(base.low, base.high)}. With shuffled "
-        f"labels it is {control.value:.2%}."
-    ]
-    if base.low <= _CHANCE:
-        return [*sentences, "That is not clearly above chance, so there is nothing to attribute."]
-    half = (base.value + _CHANCE) / 2
-
-    def needed(losses: Mapping[Key, Confusion]) -> list[Key] | None:
-        """None where a loss looks large but lies within the intervals."""
-        large = {k: e for k, c in losses.items() if (e := _estimate(found, c)).value < half}
-        return list(large) if all(e.high < base.low for e in large.values()) else None
-
-    sentences.append(_bits(_values(found, found.masked), needed(found.masked)))
-    if alone := _values(found, found.alone):
-        without, best = _values(found, found.without), max(alone, key=alone.__getitem__)
-        if (bands := needed(found.without)) is None:
-            verdict = "The intervals are too wide to say which bands are needed"
-        else:
-            verdict = f"It rests on {' and '.join(bands)}" if bands else "No single band is needed"
-        sentences.append(
-            f"{verdict}: the best band alone, {best}, gives {alone[best]:.2%}, and the others "
-            f"without it {without[best]:.2%}."
-        )
-    if moved := _values(found, found.moved):
-        low, high = min(moved, key=moved.__getitem__), max(moved, key=moved.__getitem__)
-        sentences.append(
-            f"With the lowest bit elsewhere in the signal, it ranges from {moved[low]:.2%} "
-            f"(index {low}) to {moved[high]:.2%} (index {high})."
-        )
-    return sentences
-
-
-def _bits(masked: Mapping[int, float], needed: list[int] | None) -> str:
-    if needed is None:
-        return (
-            "The intervals are too wide to say which bits are needed: masking one leaves "
-            f"{min(masked.values()):.2%} to {max(masked.values()):.2%}."
-        )
-    others = [value for bit, value in masked.items() if bit not in needed]
-    if not needed:
-        return f"No single bit is needed: masking any one leaves at least {min(others):.2%}."
-    rest = f", while masking any other leaves at least {min(others):.2%}" if others else ""
-    if len(needed) == 1:
-        return f"It rests on one bit: masking bit {needed[0]} leaves {masked[needed[0]]:.2%}{rest}."
-    return (
-        f"It rests on {len(needed)} bits ({', '.join(map(str, needed))}): masking any of them "
-        f"leaves at most {max(masked[bit] for bit in needed):.2%}{rest}."
-    )
-
-
-def _sections(found: Explanation) -> Iterator[Block]:
-    measure = _measure(found)
-
-    def estimates(counts: Mapping[Key, Confusion]) -> dict[Key, Estimate]:
-        return {key: _estimate(found, value) for key, value in counts.items()}
-
+def _bits(found: Explanation, bits: BitDetails, scale: Scale) -> Iterator[Block]:
     yield Heading("Bits")
-    figure = plots.lines({"one bit masked": estimates(found.masked)}, "Masked bit", measure)
+    masked = {int(bit): e for bit, e in estimates(found, bits.masked.without).items()}
+    ticks = list(map(int, bits.masked.without))
+    figure = plots.lines({"one bit masked": masked}, ticks, "Masked bit", scale)
     yield Plot("masked-bits", "Each bit set to zero. Bit 0 is the lowest.", figure)
-    if found.moved:
-        figure = plots.lines({"lowest bit moved": estimates(found.moved)}, "Signal index", measure)
-        yield Plot("bit-positions", "The lowest bit swapped with each sample.", figure)
-    else:
-        yield "The lowest bit can be moved only under encoding=left_pad."
-    weights, bits = np.array(list(found.bit_weights.values())), list(map(str, found.masked))
-    figure = plots.heat_map(weights, list(found.bit_weights), bits, ("Band", "Bit"), "Share")
+    if bits.moved:
+        series = {"lowest bit moved": estimates(found, bits.moved)}
+        figure = plots.lines(series, list(bits.moved), "Signal index", scale)
+        yield Plot("bit-positions", "The lowest bit swapped with each other sample.", figure)
+    weights = np.array(list(bits.weights.values()))
+    grid = grids.Grid(weights, list(bits.weights), list(bits.masked.without))
+    figure = grids.heat_maps({"": grid}, ("Band", "Bit"), "Share", (0, weights.max() or 1))
     caption = "How far flipping a bit moves a band's features, as a share of that band's total."
     yield Plot("bit-weights", caption, figure)
 
-    yield Heading("Bands and features")
-    variants = {"as configured": found.base.confusion}
-    variants |= {f"{band} alone": counts for band, counts in islice(found.alone.items(), 32)}
-    variants |= {f"without {band}": counts for band, counts in islice(found.without.items(), 32)}
-    variants["shuffled labels"] = found.shuffled
-    caption = "Each band alone and left out (up to 32 bands), and a control with shuffled labels."
-    yield Plot("bands", caption, plots.dots(estimates(variants), "Variant", measure))
-    features = dict(islice(found.training_features.items(), _HISTOGRAMS))
-    caption = f"{len(features)} of {len(found.training_features)} features, on the training rows."
+
+def _parts(found: Explanation, parts: Parts, scale: Scale) -> Iterator[Block]:
+    nouns, control = PLURALS[parts.noun], found.control
+    yield Heading(nouns.capitalize())
+    rows = {"as configured": Estimate.of(found.counts, is_balanced(found))}
+    rows |= {f"{name} alone": e for name, e in estimates(found, parts.alone).items()}
+    rows |= {f"without {name}": e for name, e in estimates(found, parts.without).items()}
+    rows["shuffled labels"] = Estimate(control.mean, control.low, control.high)
+    yield Plot(nouns, _HOW[parts.noun], plots.dots(rows, parts.noun.capitalize(), scale))
+
+
+def _classes(found: Explanation) -> Iterator[Block]:
+    yield Heading("The classes")
+    some = f" The first {MOST_SERIES} classes are shown." * (len(found.classes) > MOST_SERIES)
+    if found.typical:
+        caption = "Each class's median signal and bands, with the middle half of its rows shaded."
+        yield Plot("typical", caption + some, class_plots.typical(found.typical, found.classes))
+    figure = class_plots.histograms(
+        found.features, found.labels, found.classes, found.base.clusters
+    )
     yield Plot(
-        "features", caption, plots.histograms(features, found.training_labels, found.base.votes)
+        "features", f"{len(found.features)} of the features, on training rows.{some}", figure
     )
 
+
+def _errors(found: Explanation) -> Iterator[Block]:
     yield Heading("Errors")
-    yield _errors("Bit length", {str(bits): c for bits, c in found.by_bit_length.items()})
-    yield _errors("Distance from the threshold", found.by_distance)
+    figure = grids.confusions({"Validation": found.counts}, found.classes)
+    yield Plot("confusion", "Which classes are taken for which.", figure)
+    if found.bits and found.bits.by_length:
+        yield _error_table("Bit length", {str(n): c for n, c in found.bits.by_length.items()})
+    if found.by_margin:
+        yield _error_table("Distance from the threshold", found.by_margin)
 
 
-def _errors(what: str, groups: Mapping[str, Confusion]) -> Table:
+def _error_table(what: str, groups: Mapping[str, Confusion]) -> Table:
     rows = [
         [
             Cell(name),
-            *map(count, (c.rows, c.fp, c.fn)),
+            *map(count, (c.rows, c.rows - int(c.counts.trace()))),
             percent(1 - c.accuracy),
             Cell(interval(1 - c.interval[1], 1 - c.interval[0]), 1 - c.accuracy),
         ]
         for name, c in groups.items()
     ]
-    headers = [what, "Rows", "False positives", "False negatives", "Errors %", "95% interval"]
+    headers = [what, "Rows", "Errors", "Errors %", "95% interval"]
     return Table(headers, rows, f"Validation errors by {what.lower()}.")
-
-
-def _measure(found: Explanation) -> str:
-    return f"Validation {'balanced ' * found.base.confusion.unbalanced}accuracy"
-
-
-def _estimate(found: Explanation, counts: Confusion) -> Estimate:
-    return Estimate.of(counts, balanced=found.base.confusion.unbalanced)
-
-
-def _values(found: Explanation, counts: Mapping[Key, Confusion]) -> dict[Key, float]:
-    return {key: _estimate(found, value).value for key, value in counts.items()}

@@ -3,84 +3,134 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import astuple
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from parity_bench.result.candidate import Candidate, searched_keys
-from parity_bench.result.comparison import Group, Pair
-from parity_bench.result.evaluation import is_exact
-from parity_bench.result.run import varying_in
+from parity_bench.arrays import Floats, Inputs, blocks, is_recorded
+from parity_bench.result.candidate import Ranking
+from parity_bench.result.comparison import Group
+from parity_bench.result.evaluation import Predictions
+from parity_bench.result.run import Run, varying_in
+from parity_bench.task.classes import Classes
 
-_PAIR_COLUMNS = [
-    "group",
-    "first",
-    "second",
-    "test",
-    "difference",
-    "ci_low",
-    "ci_high",
-    "p",
-    "p_holm",
-]
+_BLOCK_VALUES = 2**24
+_PAIR_COLUMNS = ["test", "difference", "ci_low", "ci_high", "p", "p_holm", "found"]
 
 
-def runs_frame(groups: Sequence[Group]) -> pd.DataFrame:
-    """A row per configuration."""
-    numbered = [(n, entry) for n, group in enumerate(groups, start=1) for entry in group.entries]
-    runs = [entry.run for _, entry in numbered]
-    settings = [run.identity.params for run in runs]
-    place = {
-        "group": [number for number, _ in numbered],
-        "rank": pd.array([entry.rank for _, entry in numbered], dtype="Int64"),
-        "name": [run.identity.name for run in runs],
+def runs_frame(runs: Sequence[Run]) -> pd.DataFrame:
+    """A row per run: the settings that vary, the metrics, the other settings, and its origin."""
+    params = _numbers(pd.DataFrame([run.identity.params for run in runs]))
+    varied = varying_in(runs)
+    exact = {
+        f"{e.name}_ci_{end}"
+        for run in runs
+        for e in run.result.evaluations
+        for end in ("low", "high")
+        if e.kind.exact
     }
-    params = pd.DataFrame(settings)[varying_in(runs)]
-    for key in params:
-        with suppress(ValueError):
-            params[key] = pd.to_numeric(params[key], dtype_backend="numpy_nullable")
     metrics = pd.DataFrame([run.result.metrics for run in runs])
-    exact = [name for name in metrics.columns if is_exact(name) and "_ci_" in name]
     origins = [
         {
             "in_sample": "in_sample" in run.result,
             "notes": " ".join(run.identity.notes),
             "command": run.identity.command,
             "run_id": run.run_id,
+            "sweep": run.launch,
+            **({"note": run.identity.remark} if run.identity.remark else {}),
+            **{f"tags.{name}": value for name, value in sorted(run.identity.tags.items())},
             **dict(sorted(run.provenance.items())),
         }
         for run in runs
     ]
-    parts = [pd.DataFrame(place), params, metrics.drop(columns=exact), pd.DataFrame(origins)]
-    return pd.concat(parts, axis=1)
+    names = pd.DataFrame({"name": [run.identity.name for run in runs]})
+    metrics, constant = metrics.drop(columns=list(exact)), params.drop(columns=varied)
+    return pd.concat([names, params[varied], metrics, constant, pd.DataFrame(origins)], axis=1)
 
 
-def pairs_frame(pairs_by_group: Sequence[Sequence[Pair]]) -> pd.DataFrame:
-    """A row per pair and test."""
+def ranked_frame(groups: Sequence[Group]) -> pd.DataFrame:
+    """The same for a report: a row per configuration, with its group and its rank there."""
+    numbered = [(n, entry) for n, group in enumerate(groups, start=1) for entry in group.entries]
+    place = {
+        "group": [number for number, _ in numbered],
+        "rank": pd.array([entry.rank for _, entry in numbered], dtype="Int64"),
+    }
+    return pd.concat([pd.DataFrame(place), runs_frame([e.run for _, e in numbered])], axis=1)
+
+
+def pairs_frame(groups: Sequence[Group]) -> pd.DataFrame:
+    """A row per pair and test. The last two columns are the pair's one verdict."""
     rows = [
-        (number, p.first.label, p.second.label, p.test, *astuple(p.difference), p.p_holm)
-        for number, pairs in enumerate(pairs_by_group, start=1)
-        for p in pairs
+        (number, pair.first.label, pair.second.label, *astuple(found), pair.p_holm, pair.found)
+        for number, group in enumerate(groups, start=1)
+        for pair in group.pairs
+        for found in pair.differences
     ]
-    return pd.DataFrame(rows, columns=_PAIR_COLUMNS)
+    return pd.DataFrame(rows, columns=["group", "first", "second", *_PAIR_COLUMNS])
 
 
-def search_frame(ranking: Sequence[Candidate]) -> pd.DataFrame:
+def search_frame(ranking: Ranking) -> pd.DataFrame:
     """Every point of a search, winner first."""
-    keys = searched_keys(ranking)
-    return pd.DataFrame(
-        {key: candidate.params.get(key) for key in keys}
+    frame = pd.DataFrame(
+        {key: candidate.params.get(key) for key in ranking.keys}
         | {
             "val_balanced_accuracy": candidate.validation.balanced_accuracy,
             "val_accuracy": candidate.validation.accuracy,
             "val_roc_auc": candidate.roc_auc,
             "val_baseline": candidate.validation.baseline,
             "features": candidate.features,
+            "behind_winner": behind,
         }
-        for candidate in ranking
+        for candidate, behind in zip(ranking.candidates, ranking.behind, strict=True)
     )
+    if any(candidate.unseen for candidate in ranking.candidates):
+        unseen = [c.unseen and c.unseen.balanced_accuracy for c in ranking.candidates]
+        frame["val_unseen_balanced_accuracy"] = pd.Series(unseen, dtype=float)
+    frame[ranking.keys] = _numbers(frame[ranking.keys].copy())
+    return frame
+
+
+def predictions_frame(rows: Predictions, classes: Classes) -> pd.DataFrame:
+    """A row per scored row, with the task's own labels."""
+    columns = {
+        "integer" if rows.item.dtype == np.uint64 else "row": rows.item,
+        "label": classes.array[rows.label],
+        **_scores(rows.score, classes),
+        "predicted": classes.array[rows.predicted],
+        "group": rows.group,
+        "unseen": rows.unseen,
+    }
+    return pd.DataFrame({name: values for name, values in columns.items() if values is not None})
+
+
+def new_predictions_frame(model: Any, inputs: Inputs, classes: Classes) -> pd.DataFrame:
+    """What a fitted pipeline says of new inputs, in their order."""
+    cut = blocks(len(inputs), model[0].extractor_.layout.width, _BLOCK_VALUES)
+    scores = np.concatenate([model.score_samples(inputs[rows]) for rows in cut])
+    predicted = model[-1].decide(scores)
+    item = {"row": np.arange(len(inputs))} if is_recorded(inputs) else {"integer": inputs[:, 0]}
+    said = {"predicted": classes.array[predicted], "class": np.array(classes.names)[predicted]}
+    return pd.DataFrame(item | said | _scores(scores, classes))
+
+
+def _scores(scores: Floats, classes: Classes) -> dict[str, Floats]:
+    if scores.ndim == 1:
+        return {"score": scores}
+    return {f"score_{name}": own for name, own in zip(classes.names, scores.T, strict=True)}
+
+
+def _numbers(params: pd.DataFrame) -> pd.DataFrame:
+    """Settings are stored as text. A fingerprint stays text, though it may look like a number."""
+    for key in (key for key in params.columns if not key.endswith(".fingerprint")):
+        with suppress(ValueError):
+            params[key] = pd.to_numeric(params[key], dtype_backend="numpy_nullable")
+    return params
 
 
 def to_csv(frame: pd.DataFrame) -> bytes:
     """CSV for a spreadsheet: marked as UTF-8, with an apostrophe before text that could compute."""
-    defused = frame.replace(r"^(\s*[=+\-@]|[\t\r])", r"'\1", regex=True)
+    risky = r"^(\s*[=+\-@]|[\t\r])"
+    defused = frame.replace(risky, r"'\1", regex=True)
+    defused.columns = frame.columns.astype(str).str.replace(risky, r"'\1", regex=True)
     return defused.to_csv(index=False).encode("utf-8-sig")

@@ -1,9 +1,10 @@
 """The tables of runs, for the terminal and for reports."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from parity_bench.report.table import (
     ABSENT,
+    UNSEEN,
     Cell,
     Table,
     auc,
@@ -12,45 +13,68 @@ from parity_bench.report.table import (
     one_line,
     percent,
     title,
+    with_unseen,
 )
-from parity_bench.result.candidate import Candidate, searched_keys
-from parity_bench.result.evaluation import Confusion, Evaluation, Result, Spread, is_exact
+from parity_bench.result.candidate import Ranking
+from parity_bench.result.confusion import score_of
+from parity_bench.result.evaluation import Evaluation, Result, Spread
+from parity_bench.result.kinds import Kind
 from parity_bench.result.run import Run, varying_in
 
 Column = tuple[str, Callable[[Result], Cell]]
+_WITH_INTERVAL = (Kind.TEST, Kind.BITS, Kind.SIZE, Kind.IN_SAMPLE)
 
 
 def run_table(result: Result) -> Table:
     """One run, with a row for each evaluation."""
-    rows = [
-        [
-            Cell(one_line(title(name))),
-            count(e.confusion.rows),
-            percent(e.confusion.accuracy),
-            Cell("exact" if is_exact(name) else interval(*e.confusion.interval), 0),
-            percent(e.confusion.balanced_accuracy),
-            auc(e.roc_auc),
-            percent(e.confusion.baseline),
-        ]
-        for name, e in result.singles.items()
-    ]
-    if plain := result.splits():
-        split, blank = result["split_0"].confusion, Cell(ABSENT)
-        cells = [_spread(plain), blank, _spread(result.splits("balanced_accuracy")), blank]
-        name = Cell(f"{len(plain.values)} splits")
-        rows.insert(2, [name, count(split.rows), *cells, percent(split.baseline)])
+    blank, rows = Cell(ABSENT), []
+    for e in result.singles:
+        for name, counts in ((one_line(title(e)), e.confusion), ("  unseen rows", e.unseen)):
+            if counts and counts.rows:
+                span = Cell("exact" if e.kind.exact else interval(*counts.interval), 0)
+                figures = percent(counts.accuracy), span, percent(counts.balanced_accuracy)
+                area = auc(e.roc_auc if counts is e.confusion else None)
+                rows.append(
+                    [Cell(name), count(counts.rows), *figures, area, percent(counts.baseline)]
+                )
+            elif counts:
+                rows.append([Cell(name), count(0), *[blank] * 5])
+    at = sum(1 + bool(e.unseen) for e in result.of(Kind.VALIDATION, Kind.TEST))
+    for unseen in (True, False):
+        if plain := result.splits(unseen=unseen):
+            first = result.of(Kind.SPLIT)[0].confusion
+            cells = [_spread(plain), blank, _spread(result.splits(True, unseen)), blank]
+            name = "  unseen rows" if unseen else f"{len(plain.values)} splits"
+            ends = (blank, blank) if unseen else (count(first.rows), percent(first.baseline))
+            rows.insert(at, [Cell(name), ends[0], *cells, ends[1]])
     headers = ["Scored on", "Rows", "Accuracy %", "95% interval", "Balanced %", "ROC AUC"]
-    return Table([*headers, "Baseline %"], rows)
+    return Table([*headers, "Baseline %"], rows, "\n".join(_remarks(result)))
+
+
+def _remarks(result: Result) -> Iterator[str]:
+    if Kind.WIDE in result:
+        yield "Whole width: integers drawn uniformly from all that the encoding can hold."
+    if result.of(Kind.SHIFT):
+        yield _SHIFTS
+    if len(sizes := [e.confusion.accuracy for e in result.of(Kind.SIZE)]) > 1:
+        yield f"Spread over the training sizes: {100 * (max(sizes) - min(sizes)):.2f} points."
+    if any(evaluation.unseen for evaluation in result.evaluations):
+        yield UNSEEN
+
+
+_SHIFTS = (
+    "Time, scale and noise: the test signals delayed by a share of their length, multiplied, or "
+    "given noise at a share of their deviation."
+)
 
 
 def runs_table(
     runs: Sequence[Run], ranks: Sequence[int | None] = (), baseline: bool = False
 ) -> Table:
-    """Several runs, with the settings that vary. An unbalanced task adds the fairer figures."""
-    keys = varying_in(runs)
-    results = [run.result for run in runs]
+    """Several runs, with the settings that vary. An unbalanced task shows the fairer figures."""
+    keys, results = varying_in(runs), [run.result for run in runs]
     unbalanced = any(result.unbalanced for result in results)
-    columns = _columns(results, unbalanced, baseline or unbalanced)
+    columns = list(_columns(results, unbalanced, baseline or unbalanced))
     headers = [*(keys or ["Run"]), *(header for header, _ in columns)]
     rows = [
         [Cell(run.identity.params.get(key, ABSENT)) for key in keys] or [Cell(run.identity.name)]
@@ -61,71 +85,81 @@ def runs_table(
     if any(ranks):
         headers.insert(0, "Rank")
         rows = [[count(rank), *row] for rank, row in zip(ranks, rows, strict=True)]
-    return Table(headers, rows, _caption(runs, unbalanced))
+    return Table(headers, rows, _caption(runs, unbalanced), len(headers) - len(columns))
 
 
-def candidates_table(ranking: Sequence[Candidate], shown: int) -> Table:
+def candidates_table(ranking: Ranking, shown: int) -> Table:
     """The leaders of a search."""
-    keys = searched_keys(ranking)
     rows = [
         [
-            *(Cell(c.params.get(key, ABSENT)) for key in keys),
-            percent(c.validation.balanced_accuracy),
-            percent(c.validation.accuracy),
+            *(Cell(c.params.get(key, ABSENT)) for key in ranking.keys),
+            with_unseen(percent(c.validation.balanced_accuracy), score_of(c.unseen, True)),
+            with_unseen(percent(c.validation.accuracy), score_of(c.unseen, False)),
             auc(c.roc_auc),
             percent(c.validation.baseline),
             count(c.features),
         ]
-        for c in ranking[:shown]
+        for c in ranking.candidates[:shown]
     ]
-    return Table([*keys, "Balanced %", "Accuracy %", "ROC AUC", "Baseline %", "Features"], rows)
+    headers = [*ranking.keys, "Balanced %", "Accuracy %", "ROC AUC", "Baseline %", "Features"]
+    twins = any(candidate.unseen for candidate in ranking.candidates[:shown])
+    return Table(headers, rows, f"In parentheses: unseen rows. {UNSEEN}" * twins, len(ranking.keys))
 
 
-def _columns(results: Sequence[Result], unbalanced: bool, baseline: bool) -> list[Column]:
-    names = list(dict.fromkeys(name for result in results for name in result.singles))
-    held_out = [name for name in ("val", "test") if name in names]
-    columns = [column for name in held_out for column in _single(name, unbalanced)]
+def in_order(results: Sequence[Result]) -> list[Evaluation]:
+    """One evaluation of each name, but no split: by kind, and then by key."""
+    found = {e.name: e for result in results for e in result.singles}
+    kinds = list(Kind)
+    return sorted(
+        found.values(), key=lambda e: (kinds.index(e.kind), () if e.kind is Kind.SHIFT else e.key)
+    )
+
+
+def _columns(results: Sequence[Result], balanced: bool, baseline: bool) -> Iterator[Column]:
+    singles, word = in_order(results), "balanced" * balanced
+    first = [e for e in singles if e.kind.keeps_rows]
+    for e in first:
+        yield _column(e, word, lambda found: _figure(found, balanced))
+        if balanced and e.kind is not Kind.VALIDATION:
+            yield _column(e, "accuracy", lambda found: _figure(found, False, span=False))
+            yield _column(e, "ROC AUC", lambda found: auc(found.roc_auc))
     if any(result.splits() for result in results):
-        metric = "balanced_accuracy" if unbalanced else "accuracy"
-        header = "Splits\nbalanced" if unbalanced else "Splits"
-        columns.append((header, lambda result: _spread(result.splits(metric))))
-    for name in names:
-        if name not in held_out:
-            lopsided = any(
-                name in result and result[name].confusion.unbalanced for result in results
-            )
-            columns += _single(name, unbalanced or lopsided)
+        yield f"Splits\n{word}".strip(), lambda result: _splits(result, balanced)
+    for e in (e for e in singles if e not in first):
+        # A range may be lopsided though the data is not, or have one class and no balanced figure.
+        own = [result[e.name].confusion for result in results if e.name in result]
+        if min(int((counts.sizes > 0).sum()) for counts in own) < 2:
+            yield _column(e, "accuracy", lambda found: _figure(found, False))
+        elif balanced or any(counts.unbalanced for counts in own):
+            yield _column(e, "balanced", lambda found: _figure(found, True))
+        else:
+            yield _column(e, "", lambda found: _figure(found, False))
     if baseline:
-        columns.append(("Baseline", lambda result: percent(_main(result).baseline)))
-    return columns
+        yield (
+            "Baseline",
+            lambda r: percent((r.of(Kind.TEST) or r.evaluations)[0].confusion.baseline),
+        )
 
 
-def _main(result: Result) -> Confusion:
-    return result.evaluations.get("test", next(iter(result.evaluations.values()))).confusion
+def _column(like: Evaluation, word: str, cell: Callable[[Evaluation], Cell]) -> Column:
+    header, name = f"{title(like)}\n{word}".strip(), like.name
+    return header, lambda result: cell(result[name]) if name in result else Cell(ABSENT)
 
 
-def _single(name: str, unbalanced: bool) -> list[Column]:
-    def column(suffix: str, cell: Callable[[Evaluation], Cell]) -> Column:
-        header = f"{title(name)}\n{suffix}".strip()
-        return header, lambda result: cell(result[name]) if name in result else Cell(ABSENT)
+def _figure(evaluation: Evaluation, balanced: bool, span: bool = True) -> Cell:
+    counts, unseen = evaluation.confusion, evaluation.unseen
+    cell = percent(counts.score(balanced))
+    if span and evaluation.kind in _WITH_INTERVAL:
+        bounds = counts.balanced_interval if balanced else counts.interval
+        cell = Cell(f"{cell.text} {interval(*bounds)}", cell.number)
+    return with_unseen(cell, score_of(unseen, balanced))
 
-    def accuracy(evaluation: Evaluation) -> Cell:
-        counts = evaluation.confusion
-        plain = percent(counts.accuracy)
-        if name == "val" or is_exact(name):
-            return plain
-        return Cell(f"{plain.text} {interval(*counts.interval)}", plain.number)
 
-    def both(evaluation: Evaluation) -> Cell:
-        balanced = percent(evaluation.confusion.balanced_accuracy)
-        return Cell(f"{balanced.text} ({accuracy(evaluation).text})", balanced.number)
-
-    if not unbalanced:
-        return [column("", accuracy)]
-    if name not in ("val", "test", "in_sample"):
-        return [column("balanced (plain)", both)]
-    balanced = column("balanced", lambda e: percent(e.confusion.balanced_accuracy))
-    return [balanced, column("ROC AUC", lambda e: auc(e.roc_auc)), column("accuracy", accuracy)]
+def _splits(result: Result, balanced: bool) -> Cell:
+    if balanced and (plain := result.splits()) and not result.splits(True):
+        return Cell(f"{_spread(plain).text} (plain)")  # some split has one class to score
+    unseen = result.splits(balanced, unseen=True)
+    return with_unseen(_spread(result.splits(balanced)), unseen.mean if unseen else None)
 
 
 def _spread(spread: Spread | None) -> Cell:
@@ -135,17 +169,22 @@ def _spread(spread: Spread | None) -> Cell:
 
 
 def _caption(runs: Sequence[Run], unbalanced: bool) -> str:
-    parts = ["Accuracy in %, with 95% Wilson intervals in brackets."]
-    if any(run.result.splits() for run in runs):
-        parts.append("Splits: mean ± deviation.")
-    if any(run.result.family("shift") for run in runs):
-        parts.append("Ranges are exact.")
+    kinds = {e.kind for run in runs for e in run.result.evaluations}
+    parts = ["Accuracy in %, with 95% intervals in brackets."]
+    parts += ["Splits: mean ± deviation."] * (Kind.SPLIT in kinds)
+    parts += ["Ranges are exact."] * (Kind.RANGE in kinds)
+    lines = [" ".join(parts), *[_SHIFTS] * (Kind.SHIFT in kinds)]
+    chances = {f"{100 / len(run.result.classes):.3g}" for run in runs}
+    chance = chances.pop() if len(chances) == 1 else "100 over the number of classes"
     if unbalanced:
-        parts.append("\nThe classes are unbalanced: read balanced accuracy, where chance is 50.")
-    notes = dict.fromkeys(note for run in runs for note in run.identity.notes)
-    for note in notes:
-        affected = sum(note in run.identity.notes for run in runs)
-        parts.append(
-            f"\n{note}" if affected == len(runs) else f"\n{note} ({affected} of {len(runs)} runs)"
+        lines.append(
+            f"The classes are unbalanced: read balanced accuracy, where chance is {chance}."
         )
-    return " ".join(parts).replace(" \n", "\n")
+    elif chance != "50":
+        lines.append(f"Chance is {chance}.")
+    if any(e.unseen for run in runs for e in run.result.evaluations):
+        lines.append(f"In parentheses: unseen rows. {UNSEEN}")
+    for note in dict.fromkeys(note for run in runs for note in run.identity.notes):
+        affected = sum(note in run.identity.notes for run in runs)
+        lines.append(note if affected == len(runs) else f"{note} ({affected} of {len(runs)} runs)")
+    return "\n".join(lines)

@@ -3,9 +3,10 @@
 import base64
 import hashlib
 import json
+import os
 import re
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from parity_bench.errors import InputError
@@ -32,10 +33,9 @@ def write(folder: Path, stem: str, files: Mapping[str, bytes]) -> Path:
     A hidden file lists what was written, with fingerprints. A file that is not on that list, or
     that was edited since, is the user's.
     """
-    listing = folder / f".parity-bench-{stem}.json"
+    listing = _listing(folder, stem)
     try:
-        ours = _listed(folder, listing) if listing.exists() else _first_release(folder, stem)
-        _refuse_others(folder, [name for name in files if name not in ours])
+        ours = check(folder, stem, files)
         new = {name: _digest(content) for name, content in files.items()}
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder) as scratch:
@@ -55,14 +55,22 @@ def write(folder: Path, stem: str, files: Mapping[str, bytes]) -> Path:
     return folder / f"{stem}.html"
 
 
-def _refuse_others(folder: Path, names: list[str]) -> None:
-    taken = [name for name in names if (folder / name).exists() or (folder / name).is_symlink()]
+def _listing(folder: Path, stem: str) -> Path:
+    return folder / f".parity-bench-{stem}.json"
+
+
+def check(folder: Path, stem: str, names: Iterable[str]) -> dict[str, str]:
+    """Refuse names that the user's files have. Returns our files with their fingerprints."""
+    listing = _listing(folder, stem)
+    ours = _listed(folder, listing) if listing.exists() else _first_release(folder, stem)
+    taken = [name for name in names if name not in ours and os.path.lexists(folder / name)]
     if taken:
         more = f" and {len(taken) - 4} more" if len(taken) > 4 else ""
         raise InputError(
             f"{folder} holds {', '.join(taken[:4])}{more}, which parity-bench did not write or "
             "which changed since. Nothing was written. Move them away, or change --out."
         )
+    return ours
 
 
 def _digest(content: bytes) -> str:

@@ -3,7 +3,7 @@
 import base64
 import io
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
@@ -11,9 +11,10 @@ from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 from parity_bench.report import escape
-from parity_bench.report.plots import STYLE
+from parity_bench.report.canvas import STYLE
 from parity_bench.report.table import Table
 
+_LATEX_ROWS, _LATEX_CHARACTERS = 26, 125
 _TEMPLATES = Environment(
     loader=PackageLoader("parity_bench.report"),
     autoescape=select_autoescape(["html"]),
@@ -25,6 +26,7 @@ _TEMPLATES = Environment(
 _TEMPLATES.filters |= {
     "md": escape.markdown,
     "tex": escape.latex,
+    "anchor": escape.anchor,
     "kind": lambda block: type(block).__name__,
     "base64": lambda content: base64.b64encode(content).decode(),
 }
@@ -34,6 +36,11 @@ _TEMPLATES.filters |= {
 class Heading:
     text: str
     level: int = 2
+
+
+@dataclass(frozen=True)
+class Contents:
+    """Links to the main headings that follow."""
 
 
 @dataclass(frozen=True)
@@ -57,7 +64,7 @@ class Plot:
 
 
 # A string is a paragraph, and a list of strings a list of findings.
-Block = Heading | Table | Plot | str | list[str]
+Block = Heading | Contents | Table | Plot | str | list[str]
 
 
 def render(stem: str, title: str, blocks: Sequence[Block]) -> dict[str, bytes]:
@@ -74,5 +81,23 @@ def render(stem: str, title: str, blocks: Sequence[Block]) -> dict[str, bytes]:
     return files
 
 
+def render_markdown(blocks: Sequence[Block]) -> bytes:
+    return _TEMPLATES.get_template("page.md").render(title="", blocks=blocks).lstrip().encode()
+
+
 def render_latex(tables: Sequence[Table]) -> bytes:
-    return _TEMPLATES.get_template("tables.tex").render(tables=tables).encode()
+    """A table is cut into pieces that each fit an article's page, even at 12 points."""
+    pieces: list[Table] = []
+    for table in tables:
+        count = -(-len(table.rows) // _LATEX_ROWS)
+        size, start = -(-len(table.rows) // count), len(pieces)
+        for part in table.narrowed(_LATEX_CHARACTERS):
+            for first in range(0, len(part.rows), size):
+                caption = table.caption if len(pieces) == start else "Continued."
+                marked = [row - first for row in table.marked]
+                pieces.append(
+                    replace(
+                        part, rows=part.rows[first : first + size], caption=caption, marked=marked
+                    )
+                )
+    return _TEMPLATES.get_template("tables.tex").render(tables=pieces).encode()

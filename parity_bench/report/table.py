@@ -1,12 +1,34 @@
 """A table of text, and how people see figures."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import textwrap
+from bisect import bisect
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import accumulate, zip_longest
 from math import isnan
 
-from tabulate import tabulate
+from parity_bench.result.evaluation import Evaluation
+from parity_bench.result.kinds import Kind
 
 ABSENT = "-"
+TERMINAL_WIDTH = 120
+_GAP = 2
+UNSEEN = (
+    "Unseen rows are those whose signal and group are not among the training rows. The others can "
+    "be scored from memory."
+)
+_TITLES = {
+    Kind.VALIDATION: "Validation",
+    Kind.TEST: "Test",
+    Kind.SPLIT: "Split {}",
+    Kind.RANGE: "{:,} to\n{:,}",
+    Kind.WIDE: "Whole\nwidth",
+    Kind.SHIFT: "{}\n{}%",
+    Kind.BITS: "{}\nbits",
+    Kind.SIZE: "Trained on\n{:,} rows",
+    Kind.IN_SAMPLE: "In sample\n(training rows)",
+}
 
 
 @dataclass(frozen=True)
@@ -20,26 +42,60 @@ class Cell:
 
 @dataclass(frozen=True)
 class Table:
-    """A header may hold line breaks, to keep a terminal's table narrow."""
+    """A header may hold line breaks, to keep the table narrow.
+
+    The first `keys` columns say what a row is. `marked` rows stand out on a page.
+    """
 
     headers: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     caption: str = ""
+    keys: int = 1
+    marked: Collection[int] = ()
 
-    @property
+    @cached_property
     def numeric(self) -> list[bool]:
         """Which columns hold figures."""
         columns = range(len(self.headers))
         return [any(row[index].number is not None for row in self.rows) for index in columns]
 
+    def narrowed(self, characters: int) -> list["Table"]:
+        """The table cut into as few of about this width as it takes. Each repeats the keys."""
+        widths = [width + _GAP for width in self._widths]
+        room = max(characters - sum(widths[: self.keys]), characters // 2)
+        count = -(-sum(widths[self.keys :]) // room) or 1
+        while True:  # parts of about equal width read better than a full one and a stub
+            ends = list(accumulate(widths[self.keys :]))
+            cuts = [
+                self.keys + bisect(ends, ends[-1] * (n / count + 0.03)) for n in range(1, count)
+            ]
+            parts = [part for part in map(range, [self.keys, *cuts], [*cuts, len(widths)]) if part]
+            if count >= len(ends) or all(sum(widths[at] for at in part) <= room for part in parts):
+                return [self._only([*range(self.keys), *part]) for part in parts] or [self]
+            count += 1
+
+    def _only(self, columns: Sequence[int]) -> "Table":
+        rows = [[row[at] for at in columns] for row in self.rows]
+        return replace(self, headers=[self.headers[at] for at in columns], rows=rows)
+
+    @property
+    def _widths(self) -> list[int]:
+        return [
+            max(map(len, [*header.split("\n"), *(row[at].text for row in self.rows)]))
+            for at, header in enumerate(self.headers)
+        ]
+
+    def _lines(self) -> Iterator[str]:
+        widths, headers = self._widths, [header.split("\n") for header in self.headers]
+        rule, body = ["-" * width for width in widths], ([c.text for c in row] for row in self.rows)
+        for texts in (*zip_longest(*headers, fillvalue=""), rule, *body):
+            cells = zip(texts, widths, self.numeric, strict=True)
+            yield (" " * _GAP).join(t.rjust(w) if n else t.ljust(w) for t, w, n in cells).rstrip()
+
     def __str__(self) -> str:
-        body = tabulate(
-            [[cell.text for cell in row] for row in self.rows],
-            self.headers,
-            disable_numparse=True,
-            colalign=["right" if numeric else "left" for numeric in self.numeric],
-        )
-        return f"{body}\n{self.caption}".rstrip()
+        parts = ["\n".join(part._lines()) for part in self.narrowed(TERMINAL_WIDTH + _GAP)]
+        caption = [textwrap.fill(line, TERMINAL_WIDTH) for line in self.caption.splitlines()]
+        return "\n".join(["\n \n".join(parts), *caption])
 
 
 def percent(fraction: float | None) -> Cell:
@@ -64,18 +120,26 @@ def p_value(p: float) -> Cell:
     return Cell("<0.001" if p < 0.001 else f"{p:.3f}", p)
 
 
-def title(evaluation: str) -> str:
-    """An evaluation's name for people, on two lines."""
-    kind, *numbers = evaluation.split("_")
-    if kind == "shift":
-        return f"{int(numbers[0]):,} to\n{int(numbers[1]):,}"
-    if kind in ("bits", "train"):
-        return f"{int(numbers[0]):,}\n{'bits' if kind == 'bits' else 'rows'}"
-    return {
-        "val": "Validation",
-        "wide": "Whole\nwidth",
-        "in_sample": "In sample\n(training rows)",
-    }.get(evaluation, evaluation.capitalize())
+def title(evaluation: Evaluation) -> str:
+    """An evaluation's name for people, on up to two lines."""
+    text = _TITLES[evaluation.kind].format(*evaluation.key)
+    return text[:1].upper() + text[1:]
+
+
+def with_unseen(figure: Cell, unseen: float | None) -> Cell:
+    """A figure, and in parentheses that of the rows without a twin, where some rows have one."""
+    return (
+        figure
+        if unseen is None
+        else replace(figure, text=f"{figure.text} ({percent(unseen).text})")
+    )
+
+
+def listing(words: Sequence[str], most: int = 6) -> str:
+    """a, b and c."""
+    if len(words) > most:
+        words = [*words[: most - 1], f"{len(words) - most + 1} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def one_line(text: str) -> str:

@@ -1,18 +1,21 @@
 """Group, rank and pair runs. One `Group` feeds a report's prose, tables and plots."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import combinations
+from math import comb
+from statistics import fmean
 
-from parity_bench.arrays import Labels
+import numpy as np
+
 from parity_bench.result import paired
-from parity_bench.result.evaluation import Predictions
-from parity_bench.result.run import Run, varying_in
+from parity_bench.result.evaluation import Result, Spread
+from parity_bench.result.kinds import Kind
+from parity_bench.result.run import Run, code_differs, varying_in
 
 ALL_PAIRS_UP_TO = 10
-MCNEMAR, CORRECTED_T = "McNemar", "corrected t"
 
 
 @dataclass(frozen=True)
@@ -26,12 +29,14 @@ class Entry:
 
 @dataclass(frozen=True)
 class Pair:
-    """One test of two entries. `p_holm` allows for the group's other tests of the same kind."""
+    """Two entries, what each test says of them, and one verdict.
+
+    `p_holm` is the p-value of all the tests agreeing, adjusted for the group's other pairs.
+    """
 
     first: Entry
     second: Entry
-    test: str
-    difference: paired.Difference
+    differences: Sequence[paired.Difference]
     p_holm: float
 
     @property
@@ -58,6 +63,11 @@ class Group:
     def unbalanced(self) -> bool:
         return any(run.result.unbalanced for run in self.runs)
 
+    @property
+    def class_names(self) -> Sequence[str]:
+        """Those of the latest run, since format 1 stored none."""
+        return max(self.runs, key=lambda run: run.started).result.classes.names
+
     @cached_property
     def shared(self) -> dict[str, str]:
         """The settings that all the runs have in common."""
@@ -69,38 +79,63 @@ class Group:
         """The first on validation. Without validation rows, the best over the splits."""
         if self.ranked or not self.runs[0].result.splits():
             return self.entries[0]
-        return max(self.entries, key=lambda entry: sum(_split_scores(entry)))
+        return max(self.entries, key=lambda entry: _splits(entry.run.result).mean)
 
-    def pairs(self, predictions: Callable[[Run, str], Predictions]) -> list[Pair]:
-        """All pairs of a small group; in a large one, the leader with each other run."""
+    @cached_property
+    def distinct(self) -> list[list[Entry]]:
+        """The entries in order, with those that make the same predictions in one list."""
+        alike: dict[object, list[Entry]] = {}
+        for entry in self.entries:
+            result = entry.run.result
+            rows = [e.predictions.predicted for e in result.of(Kind.TEST) if e.predictions]
+            counts = [e.confusion.counts for e in result.evaluations]
+            key = tuple(array.tobytes() for array in (*rows, *counts))
+            alike.setdefault(key, []).append(entry)
+        return list(alike.values())
+
+    @cached_property
+    def pairs(self) -> list[Pair]:
+        """All pairs of a small group; in a large one, the leader with each other run.
+
+        Runs of different versions of one plug-in are not paired: the edit would pass for an effect
+        of their settings.
+        """
+        size = len(self.entries)
         couples = (
             list(combinations(self.entries, 2))
-            if len(self.entries) <= ALL_PAIRS_UP_TO
+            if size <= ALL_PAIRS_UP_TO
             else [(self.leader, entry) for entry in self.entries if entry is not self.leader]
         )
-        by_id = {run.run_id: run for run in self.runs}
-
-        @lru_cache(maxsize=ALL_PAIRS_UP_TO)
-        def correct(run_id: str) -> Labels:
-            return predictions(by_id[run_id], "test").correct
-
-        result, tests = self.runs[0].result, {}
-        if result.splits():
-            sizes = result["split_0"].confusion.rows, result["split_0"].training_rows
-            tests[CORRECTED_T] = [
-                paired.corrected_t(_split_scores(a), _split_scores(b), *sizes) for a, b in couples
-            ]
-        if "test" in result and not result["test"].confusion.unbalanced:
-            tests[MCNEMAR] = [
-                paired.mcnemar(correct(a.run.run_id), correct(b.run.run_id)) for a, b in couples
-            ]
-        return [
-            Pair(*couple, test, difference, p_holm)
-            for test, found in tests.items()
-            for couple, difference, p_holm in zip(
-                couples, found, paired.holm([d.p for d in found]), strict=True
-            )
+        tested = [
+            (first, second, differences)
+            for first, second in couples
+            if not code_differs(first.run.identity.params, second.run.identity.params)
+            and (differences := _differences(first.run.result, second.run.result))
         ]
+        # A leader that the splits chose makes its pairs the most extreme of all pairs.
+        family = 0 if self.ranked else comb(size, 2)
+        adjusted = paired.holm([paired.agreed(found) for *_, found in tested], family)
+        return [Pair(*one, p_holm) for one, p_holm in zip(tested, adjusted, strict=True)]
+
+
+def _differences(first: Result, second: Result) -> list[paired.Difference]:
+    found = []
+    rows = [result[Kind.TEST].predictions for result in (first, second) if Kind.TEST in result]
+    if len(rows) == 2 and rows[0] and rows[1]:
+        found.append(paired.on_rows(rows[0].correct, rows[1].correct, rows[0].label, rows[0].group))
+    if first.splits():
+        splits = first.of(Kind.SPLIT)
+        ratio = fmean(split.confusion.rows / split.training_rows for split in splits)
+        sizes = splits[0].confusion.sizes
+        step = 1 / (np.count_nonzero(sizes) * sizes[sizes > 0].min())
+        scores = _splits(first).values, _splits(second).values
+        found.insert(0, paired.corrected_t(*scores, ratio, step, alone=not found))
+    return found
+
+
+def _splits(result: Result) -> Spread:
+    """Balanced accuracy, unless a splitter left some split with one class to score."""
+    return result.splits(balanced=True) or result.splits() or Spread(())
 
 
 def group_runs(runs: Sequence[Run]) -> list[Group]:
@@ -111,27 +146,20 @@ def group_runs(runs: Sequence[Run]) -> list[Group]:
     return [_group(members) for members in sorted(by_data.values(), key=len, reverse=True)]
 
 
-def natural(text: str) -> list[str | int]:
-    """A sort key under which db2 comes before db10."""
-    return [int(part) if i % 2 else part for i, part in enumerate(re.split("([0-9]+)", text))]
+def natural(text: str) -> list[str | float]:
+    """A sort key under which db2 comes before db10, and 0.05 before 0.1."""
+    parts = re.split(r"((?<![a-z0-9.])[0-9]*\.?[0-9]+(?:e-?[0-9]+)?|[0-9]+)", text)
+    return [float(part) if index % 2 else part for index, part in enumerate(parts)]
 
 
 def _group(runs: list[Run]) -> Group:
     """Rank on validation alone. Ties share a rank, and keep the order of their settings."""
-    keys = varying_in(runs)
-
-    def score(run: Run) -> float:
-        return run.result["val"].confusion.balanced_accuracy if "val" in run.result else 0
-
-    entries = []
+    keys, entries = varying_in(runs), []
     ranks: dict[float, int] = {}
-    for place, run in enumerate(sorted(runs, key=score, reverse=True), start=1):
-        params = run.identity.params
+    ordered = sorted(runs, key=lambda run: -(run.result.validation_score or 0))
+    for place, run in enumerate(ordered, start=1):
+        params, score = run.identity.params, run.result.validation_score
         label = " ".join(f"{key}={params[key]}" for key in keys if key in params)
-        rank = ranks.setdefault(score(run), place) if "val" in run.result else None
+        rank = None if score is None else ranks.setdefault(score, place)
         entries.append(Entry(run, label or run.identity.name, rank))
     return Group(entries, keys)
-
-
-def _split_scores(entry: Entry) -> list[float]:
-    return [e.confusion.balanced_accuracy for e in entry.run.result.family("split").values()]

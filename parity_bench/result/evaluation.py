@@ -1,139 +1,137 @@
 """What one model did on one set of rows, and what all the evaluations of a run add up to."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
 from functools import cached_property
-from math import nan
+from math import isnan, nan
 from statistics import fmean, stdev
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from parity_bench.arrays import Floats, Integers, Labels
-from parity_bench.model.clusterers import Vote
+from parity_bench.arrays import Floats, Labels, Mask, Rows
+from parity_bench.result.confusion import Confusion
+from parity_bench.result.kinds import Key, Kind
+from parity_bench.task.classes import Classes
 
-# With a smaller class than this, accuracy alone misleads.
-BALANCED_SHARE = 0.4
-
-
-def is_exact(evaluation: str) -> bool:
-    """A range is scored on every one of its integers, so it has no sampling error."""
-    return evaluation.startswith("shift_")
-
-
-@dataclass(frozen=True)
-class Confusion:
-    """Counts of true and false negatives and positives."""
-
-    tn: int = 0
-    fp: int = 0
-    fn: int = 0
-    tp: int = 0
-
-    @classmethod
-    def count(cls, labels: Labels, predicted: Labels) -> "Confusion":
-        positives, claimed = int(np.count_nonzero(labels)), int(np.count_nonzero(predicted))
-        tp = int(np.count_nonzero(labels & predicted))
-        return cls(len(labels) - positives - claimed + tp, claimed - tp, positives - tp, tp)
-
-    def __add__(self, other: "Confusion") -> "Confusion":
-        return Confusion(
-            self.tn + other.tn, self.fp + other.fp, self.fn + other.fn, self.tp + other.tp
-        )
-
-    @property
-    def matrix(self) -> list[list[int]]:
-        """A row per true class and a column per predicted one, negative first."""
-        return [[self.tn, self.fp], [self.fn, self.tp]]
-
-    @property
-    def rows(self) -> int:
-        return self.tn + self.fp + self.fn + self.tp
-
-    @property
-    def accuracy(self) -> float:
-        return (self.tn + self.tp) / self.rows
-
-    @property
-    def balanced_accuracy(self) -> float:
-        """The mean of the two classes' recalls. NaN where one class is absent."""
-        negatives, positives = self.tn + self.fp, self.fn + self.tp
-        if not negatives or not positives:
-            return nan
-        # One division, so that equal values are equal floats and ties stay ties.
-        return (self.tn * positives + self.tp * negatives) / (2 * negatives * positives)
-
-    def score(self, balanced: bool) -> float:
-        return self.balanced_accuracy if balanced else self.accuracy
-
-    @property
-    def baseline(self) -> float:
-        """The accuracy of always answering the larger class."""
-        return max(self.tn + self.fp, self.fn + self.tp) / self.rows
-
-    @property
-    def unbalanced(self) -> bool:
-        return min(self.tn + self.fp, self.fn + self.tp) / self.rows < BALANCED_SHARE
-
-    @cached_property
-    def interval(self) -> tuple[float, float]:
-        """The 95% Wilson interval of the accuracy."""
-        return _wilson(self.tn + self.tp, self.rows)
-
-    @property
-    def balanced_interval(self) -> tuple[float, float]:
-        """A conservative 95% interval: the mean of the two recalls' Wilson bounds."""
-        negative, positive = (
-            _wilson(self.tn, self.tn + self.fp),
-            _wilson(self.tp, self.fn + self.tp),
-        )
-        return (negative[0] + positive[0]) / 2, (negative[1] + positive[1]) / 2
-
-
-def _wilson(hits: int, rows: int) -> tuple[float, float]:
-    from statsmodels.stats.proportion import proportion_confint
-
-    low, high = proportion_confint(hits, rows, method="wilson")
-    return min(float(low), hits / rows), max(float(high), hits / rows)  # exact at 0 and 1
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
-    """The scored rows, one by one."""
+    """The scored rows, one by one.
 
-    integer: Integers
+    Attributes
+    ----------
+    item
+        The integer, or a recorded signal's row in the data, as `uint64` or `int32`.
+    group
+        What was drawn independently, where rows were not.
+    unseen
+        The rows whose signal and group are not in training, where some are.
+    """
+
+    item: NDArray[Any]
     label: Labels
     score: Floats
     predicted: Labels
+    group: Rows | None = None
+    unseen: Mask | None = None
+
+    @classmethod
+    def pooled(cls, parts: Sequence["Predictions"]) -> "Predictions":
+        if len(parts) == 1:
+            return parts[0]
+        columns = {f.name: [getattr(part, f.name) for part in parts] for f in fields(cls)}
+        joined: dict[str, Any] = {
+            name: np.concatenate(values)
+            for name, values in columns.items()
+            if values[0] is not None
+        }
+        return cls(**joined)
 
     @property
-    def correct(self) -> Labels:
+    def correct(self) -> Mask:
         return np.asarray(self.label == self.predicted)
 
-    def roc_auc(self) -> float:
-        """The chance that a positive outscores a negative, with ties as half.
+    def confusion(self, classes: int, rows: Mask | slice = slice(None)) -> Confusion:
+        groups = None if self.group is None else self.group[rows]
+        return Confusion.count(self.label[rows], self.predicted[rows], classes, groups)
 
-        This equals scikit-learn's `roc_auc_score`, whose checks would dominate a search.
-        """
-        negatives, positives = np.sort(self.score[~self.label]), np.sort(self.score[self.label])
-        wins = negatives.searchsorted(positives) + negatives.searchsorted(positives, side="right")
-        return float(wins.sum() / (2 * len(negatives) * len(positives)))
+    def roc_auc(self) -> float:
+        """Of more than two classes, the mean of each against the rest. NaN for one class."""
+        if self.score.ndim == 1:
+            return _area(self.score, self.label > 0)
+        return fmean(_area(self.score[:, c], self.label == c) for c in np.unique(self.label))
+
+
+def _area(scores: Floats, positive: Mask) -> float:
+    """The chance that a positive outscores a negative, with ties as half.
+
+    This equals scikit-learn's `roc_auc_score`, whose checks would dominate a search.
+    """
+    negatives, positives = np.sort(scores[~positive]), np.sort(scores[positive])
+    wins = negatives.searchsorted(positives) + negatives.searchsorted(positives, side="right")
+    pairs = len(negatives) * len(positives)
+    return float(wins.sum() / (2 * pairs)) if pairs else nan
+
+
+@dataclass(frozen=True)
+class Clusters:
+    """One feature's clusters under the vote, from the left, with their shares of each class."""
+
+    centres: Sequence[float]
+    boundaries: Sequence[float]
+    shares: Sequence[Sequence[float]]
+    weight: float
 
 
 @dataclass(frozen=True)
 class Evaluation:
-    """One fitted model on one set of rows. A stored run loads without predictions and votes."""
+    """One fitted model on one set of rows, or the pooled folds of a validation.
 
+    Where a scored row has a twin or its group in training, `unseen` counts the other rows alone.
+    """
+
+    kind: Kind
+    key: Key
     confusion: Confusion
     training_rows: int
-    threshold: float
+    threshold: float | None = None
     roc_auc: float | None = None
-    predictions: Predictions | None = field(default=None, compare=False)
-    votes: Mapping[str, Vote] = field(default_factory=dict, compare=False)
+    unseen: Confusion | None = None
+    predictions: Predictions | None = field(default=None, compare=False, repr=False)
+    clusters: Mapping[str, Clusters] = field(default_factory=dict, compare=False, repr=False)
+
+    @property
+    def name(self) -> str:
+        return self.kind.named(self.key)
+
+    @property
+    def figures(self) -> dict[str, float]:
+        counts = self.confusion
+        figures = {
+            "accuracy": counts.accuracy,
+            "ci_low": counts.interval[0],
+            "ci_high": counts.interval[1],
+            "balanced_accuracy": counts.balanced_accuracy,
+            "baseline": counts.baseline,
+            "roc_auc": nan if self.roc_auc is None else self.roc_auc,
+        }
+        if self.unseen:
+            figures |= {
+                "unseen_accuracy": self.unseen.accuracy,
+                "unseen_balanced_accuracy": self.unseen.balanced_accuracy,
+                "unseen_share": self.unseen.rows / counts.rows,
+            }
+        return {name: value for name, value in figures.items() if not isnan(value)}
 
 
 @dataclass(frozen=True)
 class Spread:
-    """One metric over the repeated splits."""
+    """One figure over the splits."""
 
     values: tuple[float, ...]
 
@@ -148,60 +146,82 @@ class Spread:
 
 @dataclass(frozen=True)
 class Result:
-    """The evaluations of one configuration.
+    """The evaluations of one configuration, which can be looked up by their stored names.
 
-    Their names are `val`, `test`, `split_<i>`, `shift_<low>_<high>`, `wide`, `bits_<length>`,
-    `train_<rows>` and `in_sample`.
+    `model` is the frozen model as a fitted scikit-learn `Pipeline`. A stored result has none.
     """
 
-    evaluations: Mapping[str, Evaluation]
+    evaluations: tuple[Evaluation, ...]
+    classes: Classes
+    model: Any = field(default=None, compare=False, repr=False)
+
+    @cached_property
+    def _by_name(self) -> dict[str, Evaluation]:
+        return {evaluation.name: evaluation for evaluation in self.evaluations}
 
     def __getitem__(self, name: str) -> Evaluation:
-        return self.evaluations[name]
+        return self._by_name[name]
 
     def __contains__(self, name: str) -> bool:
-        return name in self.evaluations
+        return name in self._by_name
 
-    def family(self, prefix: str) -> dict[str, Evaluation]:
-        """The evaluations of one kind, such as `split` or `shift`."""
-        return {name: e for name, e in self.evaluations.items() if name.startswith(f"{prefix}_")}
-
-    @property
-    def singles(self) -> dict[str, Evaluation]:
-        """Every evaluation but the repeated splits."""
-        splits = self.family("split")
-        return {name: e for name, e in self.evaluations.items() if name not in splits}
-
-    def splits(self, metric: str = "accuracy") -> Spread | None:
-        values = tuple(getattr(e.confusion, metric) for e in self.family("split").values())
-        return Spread(values) if values else None
+    def of(self, *kinds: Kind) -> list[Evaluation]:
+        return [evaluation for evaluation in self.evaluations if evaluation.kind in kinds]
 
     @property
+    def singles(self) -> list[Evaluation]:
+        """Every evaluation but the splits."""
+        return [evaluation for evaluation in self.evaluations if evaluation.kind is not Kind.SPLIT]
+
+    @property
+    def validation_score(self) -> float | None:
+        """The figure that configurations are chosen by: balanced accuracy on validation."""
+        if Kind.VALIDATION not in self:
+            return None
+        return self[Kind.VALIDATION].confusion.balanced_accuracy
+
+    def splits(self, balanced: bool = False, unseen: bool = False) -> Spread | None:
+        """None where there are no splits, or one of them lacks this figure."""
+        splits = self.of(Kind.SPLIT)
+        if unseen and not any(split.unseen for split in splits):
+            return None
+        counts = [(unseen and split.unseen) or split.confusion for split in splits]
+        values = tuple(one.score(balanced) for one in counts)
+        return Spread(values) if len(values) > 1 and not any(map(isnan, values)) else None
+
+    @cached_property
     def unbalanced(self) -> bool:
         """Whether always giving one answer would look good. One odd range does not decide."""
-        sampled = [e for name, e in self.evaluations.items() if not is_exact(name)]
-        return any(e.confusion.unbalanced for e in sampled or self.evaluations.values())
+        inside = [e for e in self.evaluations if e.kind not in (Kind.RANGE, Kind.WIDE)]
+        return any(e.confusion.unbalanced for e in inside or self.evaluations)
 
     @cached_property
     def metrics(self) -> dict[str, float]:
         """Every single figure, as a fraction, under the name that it is stored with."""
-        metrics: dict[str, float] = {}
-        for name, evaluation in self.singles.items():
-            counts = evaluation.confusion
-            values = {
-                "accuracy": counts.accuracy,
-                "ci_low": counts.interval[0],
-                "ci_high": counts.interval[1],
-                "balanced_accuracy": counts.balanced_accuracy,
-                "baseline": counts.baseline,
-                "roc_auc": nan if evaluation.roc_auc is None else evaluation.roc_auc,
-            }
-            metrics |= {f"{name}_{key}": v for key, v in values.items() if not np.isnan(v)}
-        if (plain := self.splits()) and (balanced := self.splits("balanced_accuracy")):
-            metrics |= {
-                "splits_mean": plain.mean,
-                "splits_std": plain.std,
-                "splits_balanced_mean": balanced.mean,
-                "splits_balanced_std": balanced.std,
-            }
+        metrics = {f"{e.name}_{key}": v for e in self.singles for key, v in e.figures.items()}
+        for prefix, spread in {
+            "splits": self.splits(),
+            "splits_balanced": self.splits(balanced=True),
+            "splits_unseen": self.splits(unseen=True),
+            "splits_unseen_balanced": self.splits(balanced=True, unseen=True),
+        }.items():
+            if spread:
+                metrics |= {f"{prefix}_mean": spread.mean, f"{prefix}_std": spread.std}
         return metrics
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A row for each evaluation, and one for the mean of the splits."""
+        import pandas as pd
+
+        def frame(evaluations: Sequence[Evaluation]) -> pd.DataFrame:
+            rows = [{"rows": e.confusion.rows} | e.figures for e in evaluations]
+            return pd.DataFrame(rows, index=[e.name for e in evaluations])
+
+        singles, splits = frame(self.singles), frame(self.of(Kind.SPLIT))
+        if splits.empty:
+            return singles
+        mean = splits.drop(columns=["ci_low", "ci_high"]).mean().to_frame("splits_mean").T
+        return pd.concat([singles, mean]).astype({"rows": int})
+
+    def _repr_html_(self) -> str:
+        return self.to_frame().to_html(na_rep="", float_format="{:.4f}".format)

@@ -1,24 +1,92 @@
 """What `explain` finds. Every figure comes from training and validation rows."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from parity_bench.arrays import Floats, Labels
-from parity_bench.result.evaluation import Confusion, Evaluation
+from parity_bench.result import paired
+from parity_bench.result.confusion import Confusion
+from parity_bench.result.evaluation import Evaluation
+
+# Stricter than for one comparison, since a whole page of conclusions hangs on it.
+CONTROL_LEVEL = 0.005
+
+
+@dataclass(frozen=True)
+class Variant:
+    """The configuration with one thing changed, and fitted anew.
+
+    `counts` holds only rows without a twin in training: a twin would move the figure for a reason
+    of its own. `loss` is the unchanged configuration's lead on those rows, if there are any.
+    """
+
+    counts: Confusion
+    loss: paired.Difference | None
+
+
+@dataclass(frozen=True)
+class Parts:
+    """Parts of one kind, such as bits or bands, each left out in turn and perhaps used alone."""
+
+    noun: str
+    without: Mapping[str, Variant]
+    alone: Mapping[str, Variant]
+
+    @cached_property
+    def losses(self) -> dict[str, float]:
+        """What leaving out a part costs, largest first, for those where that is clear."""
+        tested = {name: v.loss for name, v in self.without.items() if v.loss}
+        adjusted = paired.holm([loss.p for loss in tested.values()])
+        clear = [n for n, p in zip(tested, adjusted, strict=True) if p < paired.ALPHA]
+        ordered = sorted(clear, key=lambda name: -tested[name].value)
+        return {name: tested[name].value for name in ordered if tested[name].value > 0}
+
+
+@dataclass(frozen=True)
+class Control:
+    """Balanced accuracy under many shuffles of the scored labels: its mean and its middle 95%."""
+
+    mean: float
+    low: float
+    high: float
+    p: float
+    shuffles: int
+
+
+@dataclass(frozen=True, eq=False)
+class BitDetails:
+    """For integers in binary."""
+
+    masked: Parts
+    moved: Mapping[int, Variant]  # by the other signal index that the lowest bit is swapped with
+    weights: Mapping[str, Floats]  # each bit's share of a band's sensitivity
+    by_length: Mapping[int, Confusion]
 
 
 @dataclass(frozen=True, eq=False)
 class Explanation:
-    """The validation result of a configuration, and of variants that were each fitted anew."""
+    """The validation result of a configuration, and of its variants.
+
+    `typical` holds, for the signal and some bands, the quartiles of each class's rows as classes ×
+    3 × samples.
+    """
 
     base: Evaluation
-    masked: Mapping[int, Confusion]  # by the integer's bit
-    moved: Mapping[int, Confusion]  # by the signal index that the lowest bit is swapped with
-    alone: Mapping[str, Confusion]  # by band
-    without: Mapping[str, Confusion]
-    shuffled: Confusion
-    by_bit_length: Mapping[int, Confusion]
-    by_distance: Mapping[str, Confusion]  # by a range of distances from the threshold
-    bit_weights: Mapping[str, Floats]  # each bit's share of a band's sensitivity
-    training_features: Mapping[str, Floats]
-    training_labels: Labels
+    classes: Sequence[str]
+    control: Control
+    parts: Sequence[Parts]
+    by_margin: Mapping[str, Confusion]
+    typical: Mapping[str, Floats]
+    features: Mapping[str, Floats]
+    labels: Labels
+    bits: BitDetails | None = None
+
+    @property
+    def all_parts(self) -> list[Parts]:
+        return [self.bits.masked, *self.parts] if self.bits else list(self.parts)
+
+    @property
+    def counts(self) -> Confusion:
+        """The unchanged configuration, on rows without a twin in training."""
+        return self.base.unseen or self.base.confusion

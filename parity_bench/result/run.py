@@ -1,14 +1,20 @@
 """A result together with what produced it."""
 
+import hashlib
+import json
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from parity_bench.result.evaluation import Result
 
+# The last part of the parameter that tells versions of a plug-in, and of the files it names, apart.
+FINGERPRINT = ".fingerprint"
+CONFIG_FILE, SEARCH_FILE = "config.yaml", "search.csv"  # among a run's artifacts
 # Besides a group's own keys, these come and go with other settings.
-_FOLLOWS = {
+_FOLLOWS: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("wavelet", "boundary", "level"), ("transform",)),
+    **dict.fromkeys(("encoding.mask_bit", "encoding.lsb_position"), ()),
     "clusterer": ("model",),
     "seed": ("model", "clusterer"),
     "protocol.ranges": ("protocol", "task", "data.min", "data.max", "encoding.width"),
@@ -19,9 +25,9 @@ _FOLLOWS = {
 class Identity:
     """What is known of a run before it starts.
 
-    `params` holds the settings that affect the result. `config_id` fingerprints them, `data_id`
-    the labelled integers with their splits, and `reuse_id` both of those with the code and the
-    libraries' versions.
+    `params` holds the settings that affect the result, with a fingerprint of each plug-in.
+    `config_id` stands for those, `data_id` for the labelled rows with their splits, and `reuse_id`
+    for both with parity-bench's code and the libraries' versions. `tags` are the user's own.
     """
 
     name: str
@@ -31,6 +37,20 @@ class Identity:
     data_id: str
     reuse_id: str
     notes: Sequence[str] = ()
+    tags: Mapping[str, str] = field(default_factory=dict)
+    remark: str = ""
+
+    @property
+    def data_name(self) -> str:
+        """The task and its data, for people."""
+        params = self.params
+        own = [
+            f"{k[5:]}={v}"
+            for k, v in params.items()
+            if k.startswith("task.") and k != "task" + FINGERPRINT
+        ]
+        span = [f"{params['data.min']} to {params['data.max']}"] if "data.min" in params else []
+        return " ".join([params.get("task", ""), *own, *span])
 
 
 @dataclass(frozen=True)
@@ -42,6 +62,9 @@ class Run:
     run_id: str = ""
     provenance: Mapping[str, str] = field(default_factory=dict)
     started: float = 0  # seconds since the epoch
+    launch: str = ""  # the same for all the runs of one command
+    folder: str | None = None  # where that command started, from the store's folder if it has one
+    logged: Mapping[str, float] = field(default_factory=dict)  # the metrics that MLflow shows
 
 
 @dataclass(frozen=True)
@@ -50,11 +73,39 @@ class Selection:
 
     runs: Sequence[Run]
     left_out: Mapping[str, int]
+    searches: Sequence[Run] = ()  # the winners of searches, newest first, even if repeated later
 
     @property
     def omissions(self) -> str:
         counts = ", ".join(f"{count:,} {reason}" for reason, count in sorted(self.left_out.items()))
         return f"Runs left out: {counts}." if counts else ""
+
+
+def digest(*parts: bytes | memoryview) -> str:
+    hashed = hashlib.sha256()
+    for part in parts:
+        hashed.update(len(part).to_bytes(8))
+        hashed.update(part)
+    return hashed.hexdigest()[:32]
+
+
+def config_id(params: Mapping[str, str]) -> str:
+    return digest(json.dumps(params, sort_keys=True).encode())
+
+
+def code_differs(first: Mapping[str, str], second: Mapping[str, str]) -> bool:
+    """Whether two runs chose an option of one name whose code is not known to be the same."""
+    for key in {key for key in (*first, *second) if key.endswith(FINGERPRINT)}:
+        group = key.removesuffix(FINGERPRINT)
+        if first.get(group) == second.get(group) and first.get(key) != second.get(key):
+            return True
+    return False
+
+
+def follows(key: str) -> tuple[str, ...]:
+    """The settings that decide whether this one is there at all."""
+    group, dot, _ = key.partition(".")
+    return _FOLLOWS.get(key, (group,) if dot else ())
 
 
 def varying(settings: Sequence[Mapping[str, str]], typed: Collection[str] = ()) -> list[str]:
@@ -68,8 +119,7 @@ def varying(settings: Sequence[Mapping[str, str]], typed: Collection[str] = ()) 
         return len({tuple(map(params.get, keys)) for params in settings})
 
     def is_implied(key: str) -> bool:
-        group, dot, _ = key.partition(".")
-        owners = _FOLLOWS.get(key) or ((group,) if dot and group != "encoding" else ())
+        owners = follows(key)
         return key not in typed and distinct(key, *owners) == distinct(*owners)
 
     keys = dict.fromkeys(key for params in settings for key in params)

@@ -1,1 +1,1 @@
-"""Tasks: which integers there are, and their labels."""
+"""Tasks: which inputs there are, and their labels."""

@@ -1,109 +1,146 @@
-"""Labelled integers."""
+"""Labelled inputs. Every task gives one such data set."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from parity_bench import limits
-from parity_bench.arrays import Integers, Labels, Rows, sample_rows
-from parity_bench.errors import InputError, check_int
+from parity_bench.arrays import (
+    Inputs,
+    Integers,
+    Labels,
+    Rows,
+    is_recorded,
+    lengths_of,
+    longest_of,
+    row_keys,
+    sample_rows,
+)
+from parity_bench.errors import InputError
+from parity_bench.signatures import unbound
+from parity_bench.task.classes import Classes, as_labels
+from parity_bench.task.integers import Range
 
 Rule = Callable[[Integers], ArrayLike]
-LARGEST = 2**limits.WIDTH - 1
-
-
-@dataclass(frozen=True)
-class Range:
-    """The integers from `low` to `high`, both included."""
-
-    low: int
-    high: int
-
-    def __post_init__(self) -> None:
-        if self.low > self.high:
-            raise InputError(f"The range {self} is reversed. Put the smaller end first.")
-
-    def __str__(self) -> str:
-        return f"{self.low:,} to {self.high:,}"
-
-    @property
-    def size(self) -> int:
-        return self.high - self.low + 1
-
-    def integers(self) -> Integers:
-        integers = np.arange(self.size, dtype=np.uint64)
-        integers += np.uint64(self.low)
-        return integers
-
-    def starts(self, size: int) -> range:
-        """Where the chunks start: at multiples of `size`, so that they repeat their low bits."""
-        return range(self.low - self.low % size, self.high + 1, size)
-
-    def chunk(self, start: int, size: int) -> Integers:
-        return Range(max(start, self.low), min(start + size - 1, self.high)).integers()
-
-    def overlaps(self, other: "Range") -> bool:
-        return self.low <= other.high and other.low <= self.high
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """Distinct integers in ascending order, with their labels.
+    """Distinct integers in ascending order, or recorded signals, with their labels.
 
-    `rule` labels any other integer. Without one, nothing beyond the data can be scored.
+    Attributes
+    ----------
+    groups
+        A number for each row. Rows with the same one stay on one side of every split.
+    test_rows
+        How many of the last rows are a given test part.
+    rule
+        Labels any other integer. Without one, no integer beyond the data can be scored.
+    notes
+        What a reader must know of how the data was read.
     """
 
-    integers: Integers
+    inputs: Inputs
     labels: Labels
+    classes: Classes
+    groups: Rows | None = None
+    test_rows: int = 0
     rule: Rule | None = None
+    notes: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        if self.labels.all() or not self.labels.any():
+        if len(self.classes) < 2:
+            cure = "Widen data.min and data.max, or change the task" if self.rule else "Add another"
             raise InputError(
-                f"All {len(self.labels):,} integers are in one class, so there is nothing to "
-                "learn. Widen data.min and data.max, or change the task."
+                f"All {len(self):,} rows are in one class, so there is nothing to learn. {cure}."
             )
 
+    def __len__(self) -> int:
+        return len(self.labels)
+
     @classmethod
-    def from_rule(cls, rule: Rule, span: Range) -> "Dataset":
+    def from_rule(cls, rule: Callable[[Integers], "ArrayLike | Dataset"], span: Range) -> "Dataset":
+        """Label a range. A task that labels these integers alone returns the data set itself."""
         integers = span.integers()
-        labels = apply_rule(rule, integers)
-        rows = sample_rows(len(integers))
-        if [apply_rule(rule, integers[[row]])[0] for row in rows] != labels[rows].tolist():
-            raise InputError(
-                "This task labels an integer differently alone and among others. Make each label "
-                "depend on its own integer only, or save the labels for task=file."
-            )
-        return cls(integers, labels, rule)
+        integers.flags.writeable = False
+        if isinstance(answers := rule(integers), Dataset):
+            return answers
+        labels = as_labels(answers, len(integers))
+        for row in sample_rows(len(integers)):
+            if np.asarray(rule(integers[[row]])).tolist() != [labels[row]]:
+                raise InputError(
+                    "This task labels an integer differently alone and among others. Make each "
+                    "label depend on its own integer only, or save the labels for task=file."
+                )
+        classes = Classes.of(labels, getattr(unbound(rule), "class_names", ()))
+        return cls(integers, classes.index(labels), classes, rule=rule)  # type: ignore[arg-type]
+
+    @property
+    def recorded(self) -> bool:
+        return is_recorded(self.inputs)
 
     @property
     def span(self) -> Range:
-        return Range(int(self.integers[0]), int(self.integers[-1]))
+        return Range(int(self.inputs[0]), int(self.inputs[-1]))
+
+    @cached_property
+    def keys(self) -> Integers:
+        """Equal for equal inputs."""
+        return row_keys(self.inputs) if self.recorded else self.inputs
+
+    @cached_property
+    def has_copies(self) -> bool:
+        return self.recorded and len(np.unique(self.keys)) < len(self)
+
+    @cached_property
+    def units(self) -> Rows | None:
+        """What is drawn independently, where rows are not: the groups, or else sets of copies."""
+        if self.groups is not None or not self.has_copies:
+            return self.groups
+        return numbered(self.keys)
+
+    @cached_property
+    def lengths(self) -> NDArray[np.intp]:
+        return lengths_of(self.inputs)
+
+    @cached_property
+    def longest(self) -> Inputs:
+        return longest_of(self.inputs)
+
+    def overlaps(self) -> Iterator[str]:
+        """A note for each thing that a given test part shares with the other rows."""
+        marks = {"are copies of": self.keys, "share a group with": self.groups}
+        for what, mark in marks.items() if self.test_rows else ():
+            cut = len(self) - self.test_rows
+            if mark is not None and (count := np.isin(mark[cut:], mark[:cut]).sum()):
+                yield (
+                    f"{count:,} of the {self.test_rows:,} given test rows {what} training rows. "
+                    "The unseen figures leave them out."
+                )
+
+    def label(self, integers: Integers) -> Labels:
+        """The labels of integers beyond the data."""
+        if self.rule is None:
+            raise InputError("This task has no labels beyond its data.")
+        integers.flags.writeable = False
+        return self.classes.index(as_labels(self.rule(integers), len(integers)))
 
     def subset(self, rows: Rows) -> "Dataset":
         """These rows alone, with no way to label any others."""
-        return Dataset(self.integers[rows], self.labels[rows])
-
-
-def data_span(low: object, high: object) -> Range:
-    """The range that `data.min` and `data.max` name."""
-    span = Range(check_int("data.min", low, 0, LARGEST), check_int("data.max", high, 0, LARGEST))
-    cure = "Lower data.max, and score larger integers with protocol.ranges."
-    limits.check_size("rows", span.size, limits.ROWS, cure)
-    return span
-
-
-def apply_rule(rule: Rule, integers: Integers) -> Labels:
-    """Label the integers, and make sure that a user's rule gave one truth value for each."""
-    integers.flags.writeable = False
-    labels = np.asarray(rule(integers))
-    if labels.shape != integers.shape or (
-        labels.dtype != bool and not np.isin(labels, (0, 1)).all()
-    ):
-        raise InputError(
-            "A task must return one label per integer: true or false, or 1 or 0. For "
-            f"{len(integers):,} integers it gave shape {labels.shape}: {labels.ravel()[:5]}."
+        groups = None if self.groups is None else self.groups[rows]
+        return replace(
+            self,
+            inputs=self.inputs[rows],
+            labels=self.labels[rows],
+            groups=groups,
+            test_rows=0,
+            rule=None,
         )
-    return labels.astype(bool, copy=False)
+
+
+def numbered(names: ArrayLike) -> Rows:
+    """Number distinct values in the order in which they first appear, so their spelling is moot."""
+    _, first, places = np.unique(np.asarray(names), return_index=True, return_inverse=True)
+    return first.argsort().argsort().astype(np.int32)[places]

@@ -4,13 +4,17 @@ import csv
 import re
 import unicodedata
 from collections import Counter
+from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from parity_bench import limits
-from parity_bench.errors import InputError
-from parity_bench.task.dataset import LARGEST, Dataset
+from parity_bench.errors import InputError, check_choice
+from parity_bench.task.classes import Classes, Value
+from parity_bench.task.dataset import Dataset, numbered
+from parity_bench.task.integers import LARGEST
 from parity_bench.task.label_table import COLUMNS, read_table
 
 # A spreadsheet may write 12 as 12.0 or 12.00. It keeps 15 digits, and 1.000 can mean a thousand.
@@ -21,9 +25,16 @@ _KEPT_DIGITS = 15  # by a spreadsheet, and by R
 _SUSPECT_ROWS = 10
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null"}
 _SPELLINGS = {"true": "1", "false": "0"}
+_FEWEST_ROWS = 3  # of a class: one each to train, validate and test
 
 
-def read_labels(path: str | None, positive: object = None) -> Dataset:
+class _Row(NamedTuple):
+    label: str
+    group: str
+    line: int
+
+
+def read_labels(path: str | None, positive: object = None, group: object = None) -> Dataset:
     """Read a label file. Neither the order of its rows nor a repeated row changes the result."""
     if path is None:
         raise InputError("task=file needs a file. Add task.path=labels.csv.")
@@ -32,46 +43,54 @@ def read_labels(path: str | None, positive: object = None) -> Dataset:
         limits.check_size("bytes", file.stat().st_size, limits.FILE_BYTES, "Use fewer rows.")
         # Bytes that are not UTF-8 can only be in labels or other columns. They stay distinct.
         text = file.read_text(encoding="utf-8-sig", errors="surrogateescape")
-        return _dataset(_labels_by_integer(text), positive)
+        return _dataset(_rows_by_integer(text, group), positive)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check task.path.") from None
     except (InputError, csv.Error) as error:
         raise InputError(f"{path}: {error}") from None
 
 
-def _labels_by_integer(text: str) -> dict[int, tuple[str, int]]:
-    """Each integer's label, with the line that first gave it."""
-    found: dict[int, tuple[str, int]] = {}
-    spelt: dict[str, str] = {}  # a file has few distinct labels, so each is read once
+def _rows_by_integer(text: str, group: object) -> dict[int, _Row]:
+    """Each integer's label and group, with the line that first gave them."""
+    found: dict[int, _Row] = {}
+    spelling = cache(_label)  # a file has few distinct labels, so each is read once
     header, rows = read_table(text)
     integer_at, label_at = map(header.index, COLUMNS)
+    name = str(group).casefold()
+    group_at = None if name == "none" else header.index(check_choice("task.group", name, header))
     for line, cells in rows:
-        integer, label_cell = _integer(cells[integer_at].strip(), line), cells[label_at]
-        label = spelt.get(label_cell) or spelt.setdefault(label_cell, _label(label_cell))
-        if label in _MISSING:
+        integer = read_integer(cells[integer_at].strip(), line)
+        row = _Row(
+            spelling(cells[label_at]), "" if group_at is None else spelling(cells[group_at]), line
+        )
+        if row.label in _MISSING:
             raise InputError(f"line {line} has no label. Add one, or remove the row.")
-        first_label, first_line = found.setdefault(integer, (label, line))
-        if label != first_label:
+        if group_at is not None and row.group in _MISSING:
+            raise InputError(f"line {line} has no {name}. Add one, or remove the row.")
+        first = found.setdefault(integer, row)
+        if row.label != first.label:
             raise InputError(
-                f"line {line} labels {integer} as {label!r}, but line {first_line} as "
-                f"{first_label!r}. Keep one of them."
+                f"line {line} labels {integer} as {row.label!r}, but line {first.line} as "
+                f"{first.label!r}. Keep one of them."
             )
+        if row.group != first.group:
+            raise InputError(f"line {line} puts {integer} in a second {name}. Keep one of them.")
     limits.check_size("rows", len(found), limits.ROWS, "Use fewer rows.")
     _refuse_cut_integers(found)
     return found
 
 
-def _refuse_cut_integers(found: dict[int, tuple[str, int]]) -> None:
+def _refuse_cut_integers(found: dict[int, _Row]) -> None:
     long = [integer for integer in found if integer >= 10**_KEPT_DIGITS]
     if len(long) >= _SUSPECT_ROWS and not any(int(str(n)[_KEPT_DIGITS:]) for n in long):
         raise InputError(
-            f"line {found[long[0]][1]} has {long[0]}, and all {len(long):,} such long integers are "
+            f"line {found[long[0]].line} has {long[0]}, and all {len(long):,} long integers are "
             f"zero after digit {_KEPT_DIGITS}: a spreadsheet has cut them. Export them again from "
             "their source, and format the column as text before it enters a spreadsheet."
         )
 
 
-def _integer(cell: str, line: int) -> int:
+def read_integer(cell: str, line: int) -> int:
     match = _WHOLE.fullmatch(cell)
     if match and (value := int(match[1] or match[2])) <= LARGEST:
         return value
@@ -102,24 +121,38 @@ def _label(cell: object) -> str:
     return (whole[1] or whole[2]) if whole else _SPELLINGS.get(label, label)
 
 
-def _dataset(found: dict[int, tuple[str, int]], positive: object) -> Dataset:
-    counts = Counter(label for label, _ in found.values())
-    classes = [label for label, _ in counts.most_common()]
-    if len(classes) < 2:
+def _dataset(found: dict[int, _Row], positive: object) -> Dataset:
+    counts = Counter(row.label for row in found.values())
+    if len(counts) < 2:
         raise InputError(f"its {len(found)} rows do not hold two classes, and a task needs two.")
-    if len(classes) > 2:
-        line = next(line for label, line in found.values() if label == classes[2])
+    limits.check_size("classes", len(counts), limits.CLASSES, "Check the column label.")
+    rarest, size = counts.most_common()[-1]
+    if len(counts) > 2 and size < _FEWEST_ROWS:
+        line = next(row.line for row in found.values() if row.label == rarest)
         raise InputError(
-            f"line {line} has a third class, {classes[2]!r}, beside {classes[0]!r} and "
-            f"{classes[1]!r}. Use two labels."
+            f"line {line} has the class {rarest!r}, which has too few rows to split ({size}). "
+            "Check its spelling, or add rows."
         )
-    wanted = "1" if positive is None and set(classes) == {"0", "1"} else positive
-    if wanted is None or (wanted := _label(wanted)) not in classes:
+    whole = all(re.fullmatch("0|-?[1-9][0-9]{0,17}", label) for label in counts)
+    names = _positive_last(sorted(counts, key=int if whole else str), positive)
+    values: tuple[Value, ...] = tuple(map(int, names) if whole else names)
+    place = {name: index for index, name in enumerate(names)}
+    integers = np.fromiter(found, dtype=np.uint64, count=len(found))
+    order, kind = integers.argsort(), np.min_scalar_type(len(names) - 1)
+    labels = np.array([place[row.label] for row in found.values()], dtype=kind)
+    grouped = next(iter(found.values())).group
+    groups = numbered(np.array([row.group for row in found.values()])[order]) if grouped else None
+    return Dataset(integers[order], labels[order], Classes(values, tuple(names)), groups)
+
+
+def _positive_last(names: list[str], positive: object) -> list[str]:
+    if positive is None and (len(names) > 2 or names == ["0", "1"]):
+        return names
+    if len(names) > 2:
+        raise InputError(f"it has {len(names)} classes, so none is positive. Drop task.positive.")
+    if positive is None or _label(positive) not in names:
         raise InputError(
-            f"its labels are {classes[0]!r} and {classes[1]!r}. Set task.positive to the one "
+            f"its labels are {names[0]!r} and {names[1]!r}. Set task.positive to the one "
             "that is the positive class."
         )
-    integers = np.fromiter(found, dtype=np.uint64, count=len(found))
-    labels = np.array([label == wanted for label, _ in found.values()])
-    order = integers.argsort()
-    return Dataset(integers[order], labels[order])
+    return sorted(names, key=_label(positive).__eq__)

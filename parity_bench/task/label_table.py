@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
 from parity_bench.errors import InputError
@@ -15,15 +15,15 @@ _THOUSANDS = re.compile("[0-9]{1,3}[, ][0-9]{3}(?![0-9])")
 Row = tuple[int, list[str]]  # a line's number and its cells
 
 
-def read_table(text: str) -> tuple[list[str], Iterator[Row]]:
+def read_table(text: str, needed: Sequence[str] = COLUMNS) -> tuple[list[str], Iterator[Row]]:
     """The columns' names in lower case, and the rows with a cell for each."""
-    header_line, separator, header = _header(text)
+    header_line, separator, header = _header(text, needed)
     lines = islice(io.StringIO(text), header_line, None)
     rows = _rows(_without_comments(lines, separator, header), header_line, separator)
     first = list(islice(rows, 1))
     for _, cells in first:
         # R's write.table starts each row with a name. But 1,001 could as well be one number.
-        one_more = len(cells) == len(header) + 1 and cells[-1].strip()
+        one_more = len(cells) == len(header) + 1 > 2 and cells[-1].strip()
         if one_more and not _is_split_number(cells, header, separator, text):
             header = ["", *header]
     return header, _fitted(chain(first, rows), len(header))
@@ -47,7 +47,7 @@ def _without_comments(lines: Iterator[str], separator: str, header: list[str]) -
             yield line
 
 
-def _header(text: str) -> tuple[int, str, list[str]]:
+def _header(text: str, needed: Sequence[str]) -> tuple[int, str, list[str]]:
     """Its line, its separator and its names."""
     top = list(enumerate(islice(io.StringIO(text), _HEADER_LINES), start=1))
     # A comment may hold both names too, but NumPy's savetxt writes its header as one.
@@ -57,14 +57,14 @@ def _header(text: str) -> tuple[int, str, list[str]]:
     tries += [(n, line, " ") for n, line in sorted(top, key=lambda pair: len(pair[1].split()))]
     for number, line, separator in tries:
         names = [cell.strip().casefold() for cell in _split(line.removeprefix("# "), separator)]
-        counts = [names.count(column) for column in COLUMNS]
-        if counts == [1, 1]:
+        counts = [names.count(column) for column in needed]
+        if set(counts) == {1}:
             return number, separator, names
         if all(counts):
             raise InputError(f"line {number} names a column twice. Rename one of them.")
     raise InputError(
-        "no header names the columns integer and label. Add one, and save the file as UTF-8 "
-        "text with commas, semicolons, tabs or spaces."
+        f"no header names the columns {' and '.join(needed)}. Add one, and save the file as "
+        "UTF-8 text with commas, semicolons, tabs or spaces."
     )
 
 

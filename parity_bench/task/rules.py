@@ -3,26 +3,37 @@
 import numpy as np
 
 from parity_bench import limits
-from parity_bench.arrays import Integers, Labels
+from parity_bench.arrays import Integers, Mask
 from parity_bench.errors import InputError, check_int
-from parity_bench.task.dataset import LARGEST, Dataset, Range
+from parity_bench.task.classes import Classes, class_names
+from parity_bench.task.dataset import Dataset
+from parity_bench.task.integers import LARGEST
 
 _SIEVED_UP_TO = 2**32
 
 
-def parity(integers: Integers) -> Labels:
+@class_names("even", "odd")
+def parity(integers: Integers) -> Mask:
     """Odd integers."""
     return (integers & np.uint64(1)).astype(bool)
 
 
-def divisible(integers: Integers, modulus: int = 3) -> Labels:
+@class_names("not divisible", "divisible")
+def divisible(integers: Integers, modulus: int = 3) -> Mask:
     """Multiples of `modulus`."""
     divisor = np.uint64(check_int("task.modulus", modulus, 2, LARGEST))
     # NumPy vectorises division by a scalar, but not the remainder.
     return np.asarray(integers // divisor * divisor == integers)
 
 
-def prime(integers: Integers) -> Labels:
+def residue(integers: Integers, modulus: int = 3) -> Integers:
+    """The remainder under `modulus`, which makes that many classes."""
+    divisor = np.uint64(check_int("task.modulus", modulus, 2, limits.CLASSES))
+    return integers - integers // divisor * divisor
+
+
+@class_names("not prime", "prime")
+def prime(integers: Integers) -> Mask:
     """Primes: a sieve where the integers lie close together, and GMP's test for what it leaves.
 
     That test, Baillie-PSW, is exact below 2^64.
@@ -43,12 +54,14 @@ def prime(integers: Integers) -> Labels:
     return labels
 
 
-def popcount_parity(integers: Integers) -> Labels:
+@class_names("even ones", "odd ones")
+def popcount_parity(integers: Integers) -> Mask:
     """Integers with an odd number of ones."""
     return (np.bitwise_count(integers) & 1).astype(bool)
 
 
-def sparse_parity(integers: Integers, bits: list[int]) -> Labels:
+@class_names("even ones", "odd ones")
+def sparse_parity(integers: Integers, bits: list[int]) -> Mask:
     """Integers with an odd number of ones among `bits`, where 0 is the lowest bit."""
     if not isinstance(bits, list | tuple) or not bits or len(set(bits)) < len(bits):
         raise InputError(f"task.bits must list distinct bits, such as [0,3,5], not {bits!r}.")
@@ -56,8 +69,9 @@ def sparse_parity(integers: Integers, bits: list[int]) -> Labels:
     return popcount_parity(integers & np.uint64(mask))
 
 
-def shuffled(span: Range, seed: int = 42) -> Dataset:
+def shuffled(integers: Integers, seed: int = 42) -> Dataset:
     """Parity's labels in random order: a control on which any model must score at chance."""
-    integers = span.integers()
     generator = np.random.default_rng(check_int("task.seed", seed, 0, limits.SEED))
-    return Dataset(integers, generator.permutation(parity(integers)))
+    labels = generator.permutation(parity(integers))
+    classes = Classes.of(labels, ("negative", "positive"))
+    return Dataset(integers, classes.index(labels), classes)

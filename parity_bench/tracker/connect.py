@@ -2,6 +2,7 @@
 
 import logging
 import os
+import uuid
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -53,7 +54,7 @@ def _prepare_file(path: Path) -> None:
         if not path.exists():
             for stale in folder.glob(".building-*"):
                 stale.unlink()
-            building = folder / f".building-{os.getpid()}.db"
+            building = folder / f".building-{uuid.uuid4().hex}.db"
             MlflowClient(Location.sqlite(building).uri).search_experiments(max_results=1)
             make_artifacts_relative(building, "0")  # MLflow's default experiment
             building.replace(path)

@@ -2,50 +2,63 @@
 
 import io
 import json
-from collections.abc import Mapping
-from dataclasses import asdict
-from math import isfinite
+from collections.abc import Callable, Mapping
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
-from parity_bench.errors import StoreError
-from parity_bench.model.clusterers import Vote
-from parity_bench.result.evaluation import Confusion, Evaluation, Predictions, Result
+from parity_bench.result.confusion import Confusion
+from parity_bench.result.evaluation import Clusters, Evaluation, Predictions, Result
+from parity_bench.result.kinds import Kind
 from parity_bench.result.run import Identity
+from parity_bench.task.classes import Classes
 from parity_bench.tracker.picture import confusion_png
 
-VERSION = "1"
+VERSION = "2"
 PREFIX = "parity_bench."
 FORMAT_TAG = f"{PREFIX}format"
-EVALUATIONS = "evaluations.json"
+LAUNCH_TAG = f"{PREFIX}launch"
+FOLDER_TAG = f"{PREFIX}folder"
+EVALUATIONS, CLASSES = "evaluations.json", "classes.json"
+EXPERIMENT_KIND = "custom_model_development"  # or the UI takes the runs for a language model's
+NOTE_TAG = "note"
+PROVENANCE = ("version.", "git.")
 
+Read = Callable[[str], bytes]  # a run's artifact by its name
 _IDENTITY_TAGS = ("command", "config_id", "data_id", "reuse_id")
-_PREDICTION_TYPES = {"integer": "uint64", "label": "bool", "score": "float64", "predicted": "bool"}
+
+
+def reused_tag(launch: str) -> str:
+    """Marks a run as part of a later command, which found it finished."""
+    return f"{PREFIX}reused.{launch}"
+
+
+def users_tags(identity: Identity) -> dict[str, str]:
+    return dict(identity.tags) | ({NOTE_TAG: identity.remark} if identity.remark else {})
 
 
 def identity_tags(identity: Identity) -> dict[str, str]:
     tags = {PREFIX + key: getattr(identity, key) for key in _IDENTITY_TAGS} | {FORMAT_TAG: VERSION}
     if identity.notes:
-        # The UI shows the description, which people may edit. Reports read the other copy.
-        tags[f"{PREFIX}notes"] = tags["mlflow.note.content"] = "\n".join(identity.notes)
-    return tags
+        tags[f"{PREFIX}notes"] = "\n".join(identity.notes)
+    # The UI shows the description, which people may edit. Reports read the other copies.
+    if description := "\n\n".join(filter(None, [identity.remark, *identity.notes])):
+        tags["mlflow.note.content"] = description
+    return tags | users_tags(identity)
 
 
 def read_identity(name: str, params: Mapping[str, str], tags: Mapping[str, str]) -> Identity:
-    notes = tags.get(f"{PREFIX}notes", "").splitlines()
+    own = {k: v for k, v in tags.items() if not k.startswith((PREFIX, "mlflow.", *PROVENANCE))}
     return Identity(
-        name, params, **{key: tags[PREFIX + key] for key in _IDENTITY_TAGS}, notes=notes
+        name,
+        params,
+        **{key: tags[PREFIX + key] for key in _IDENTITY_TAGS},
+        notes=tags.get(f"{PREFIX}notes", "").splitlines(),
+        remark=own.pop(NOTE_TAG, ""),
+        tags=own,
     )
-
-
-def check_version(version: str, where: object) -> None:
-    if version != VERSION:
-        raise StoreError(
-            f"{where} holds results in format {version}, from a newer release; this one reads "
-            f"format {VERSION}. Upgrade parity-bench."
-        )
 
 
 def predictions_file(evaluation: str) -> str:
@@ -54,56 +67,108 @@ def predictions_file(evaluation: str) -> str:
 
 def artifacts(result: Result) -> dict[str, bytes]:
     """The files of a result, by name."""
-    records = {
-        name: asdict(e.confusion)
-        | {"training_rows": e.training_rows, "threshold": e.threshold, "roc_auc": e.roc_auc}
-        for name, e in result.evaluations.items()
-    }
-    shown = {n: result[n] for n in ("val", "test") if n in result}
+    shown = result.of(Kind.VALIDATION, Kind.TEST) or result.evaluations[:20]
+    classes = {"labels": result.classes.values, "names": result.classes.names}
     files = {
-        EVALUATIONS: json.dumps(records, indent=1).encode(),
-        "confusion.png": confusion_png(shown or dict(list(result.evaluations.items())[:20])),
+        EVALUATIONS: json.dumps({e.name: _record(e) for e in result.evaluations}).encode(),
+        CLASSES: json.dumps(classes).encode(),
+        "confusion.png": confusion_png(shown, result.classes.names),
     }
     if clusters := {
-        name: {feature: _vote_record(vote) for feature, vote in e.votes.items()}
-        for name, e in result.evaluations.items()
-        if e.votes
+        e.name: {feature: _cluster_record(found) for feature, found in e.clusters.items()}
+        for e in result.evaluations
+        if e.clusters
     }:
         files["clusters.json"] = json.dumps(clusters).encode()
-    for name, evaluation in result.evaluations.items():
+    for evaluation in result.evaluations:
         if evaluation.predictions:
-            buffer = io.BytesIO()
-            csv.write_csv(pa.table(vars(evaluation.predictions)), buffer)
-            files[predictions_file(name)] = buffer.getvalue()
+            files[predictions_file(evaluation.name)] = _predictions_csv(evaluation.predictions)
     return files
 
 
-def read_result(content: bytes) -> Result:
-    return Result(
-        {
-            name: Evaluation(
-                Confusion(*(int(record[count]) for count in ("tn", "fp", "fn", "tp"))),
-                record["training_rows"],
-                record["threshold"],
-                record["roc_auc"],
-            )
-            for name, record in json.loads(content).items()
-        }
+def read_result(read: Read) -> Result:
+    def confusion(record: Any) -> Confusion:
+        return Confusion(np.array(record["matrix"], dtype=np.int64), float(record["worth"]))
+
+    classes = json.loads(read(CLASSES))
+    evaluations = (
+        Evaluation(
+            Kind(record["kind"]),
+            tuple(record["key"]),
+            confusion(record),
+            record["training_rows"],
+            record["threshold"],
+            record["roc_auc"],
+            confusion(record["unseen"]) if record["unseen"] else None,
+        )
+        for record in json.loads(read(EVALUATIONS)).values()
     )
+    return Result(tuple(evaluations), Classes(tuple(classes["labels"]), tuple(classes["names"])))
 
 
-def read_predictions(content: bytes) -> Predictions:
-    types = csv.ConvertOptions(column_types=_PREDICTION_TYPES)
-    table = csv.read_csv(io.BytesIO(content), convert_options=types)
-    return Predictions(**{name: table[name].to_numpy() for name in _PREDICTION_TYPES})
+def read_predictions(read: Read, evaluation: Evaluation, scores: bool = True) -> Predictions:
+    """Raises ValueError unless the rows add up to the evaluation's counts."""
+    classes = len(evaluation.confusion.counts)
+    kind = "bool" if classes == 2 else "uint16"
+    types = {"integer": "uint64", "row": "int32", "label": kind, "predicted": kind}
+    options = csv.ConvertOptions(column_types=types | {"group": "int32", "unseen": "bool"})
+    content = io.BytesIO(read(predictions_file(evaluation.name)))
+    table = csv.read_csv(content, csv.ReadOptions(use_threads=False), convert_options=options)
+    if any(column.null_count for column in table.columns):
+        raise ValueError("a cell is empty")
+    columns = {name: table[name].to_numpy() for name in table.column_names}
+    names = ["score"] if classes == 2 else [f"score_{place}" for place in range(classes)]
+    score = np.column_stack([columns[name] for name in names]).astype(np.float64)
+    found = Predictions(
+        columns["integer" if "integer" in columns else "row"][: None if scores else 0].copy(),
+        columns["label"].astype(np.min_scalar_type(classes - 1)),
+        (score[:, 0] if classes == 2 else score)[: None if scores else 0].copy(),
+        columns["predicted"].astype(np.min_scalar_type(classes - 1)),
+        columns.get("group"),
+        columns.get("unseen"),
+    )
+    if Confusion.count(found.label, found.predicted, classes).matrix != evaluation.confusion.matrix:
+        raise ValueError("rows are missing")
+    return found
 
 
-def _vote_record(vote: Vote) -> dict[str, Any]:
-    """JSON has no infinity, so an open end is null."""
-    ends = [end if isfinite(end) else None for end in (vote.split.low, vote.split.high)]
+def _record(evaluation: Evaluation) -> dict[str, Any]:
+    def counts(confusion: Confusion) -> dict[str, Any]:
+        return {"matrix": confusion.matrix, "worth": confusion.worth}
+
+    cells = evaluation.confusion.counts.ravel().tolist()
     return {
-        "centres": vote.split.centres,
-        "shares": vote.shares,
-        "weight": vote.weight,
-        "second_cluster": ends,
+        "kind": evaluation.kind,
+        "key": evaluation.key,
+        **counts(evaluation.confusion),
+        **(dict(zip(("tn", "fp", "fn", "tp"), cells, strict=True)) if len(cells) == 4 else {}),
+        "training_rows": evaluation.training_rows,
+        "threshold": evaluation.threshold,
+        "roc_auc": evaluation.roc_auc,
+        "unseen": evaluation.unseen and counts(evaluation.unseen),
     }
+
+
+def _predictions_csv(rows: Predictions) -> bytes:
+    two = rows.score.ndim == 1
+    scores = {"score": rows.score} if two else {f"score_{i}": s for i, s in enumerate(rows.score.T)}
+    columns = {
+        "integer" if rows.item.dtype == np.uint64 else "row": rows.item,
+        "label": rows.label > 0 if two else rows.label,
+        **scores,
+        "predicted": rows.predicted > 0 if two else rows.predicted,
+        "group": rows.group,
+        "unseen": rows.unseen,
+    }
+    buffer = io.BytesIO()
+    csv.write_csv(pa.table({k: v for k, v in columns.items() if v is not None}), buffer)
+    return buffer.getvalue()
+
+
+def _cluster_record(clusters: Clusters) -> dict[str, Any]:
+    """Of two classes, a cluster's share is that of the positive one."""
+    record = vars(clusters).copy()
+    record["shares"] = [shares[1] if len(shares) == 2 else shares for shares in clusters.shares]
+    if len(clusters.centres) <= 2:
+        record["second_cluster"] = [*clusters.boundaries, None, None][:2]
+    return record

@@ -76,6 +76,14 @@ class Location:
                 "--tracking-uri."
             )
 
+    @property
+    def has_password(self) -> bool:
+        return bool(_PASSWORD.search(self.uri))
+
+    def seen_from_store(self, folder: Path) -> str:
+        """Relative to a SQLite file, so that both can move together."""
+        return os.path.relpath(folder.resolve(), self.path.parent) if self.path else str(folder)
+
     def __str__(self) -> str:
         return self.redact(str(self.path or self.uri))
 

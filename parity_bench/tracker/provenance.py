@@ -6,7 +6,7 @@ from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
-NUMERICAL = ("numpy", "scipy", "scikit-learn", "pywavelets", "statsmodels", "gmpy2")
+NUMERICAL = ("numpy", "scipy", "scikit-learn", "pywavelets", "gmpy2")
 _OTHERS = ("parity-bench", "hydra-core", "mlflow", "pandas")
 
 
@@ -16,12 +16,15 @@ def versions(packages: tuple[str, ...]) -> dict[str, str]:
     return {package: version(package) for package in packages}
 
 
-@cache
-def provenance() -> dict[str, str]:
-    """Versions, and the commit of the working directory or else of this package's checkout."""
+def version_tags() -> dict[str, str]:
     found = {"python": platform.python_version()} | versions(_OTHERS + NUMERICAL)
-    tags = {f"version.{package}": number for package, number in found.items()}
-    for folder in (Path.cwd(), Path(__file__).parent):
+    return {f"version.{package}": number for package, number in found.items()}
+
+
+def provenance(root: Path) -> dict[str, str]:
+    """Versions, and the commit of the working directory or else of this package's checkout."""
+    tags = version_tags()
+    for folder in (root, Path(__file__).parent):
         if commit := _git(folder, "rev-parse", "--verify", "HEAD"):
             changes = _git(folder, "status", "--porcelain", "--untracked-files=no")
             return tags | {"git.commit": commit, "git.dirty": str(bool(changes)).lower()}

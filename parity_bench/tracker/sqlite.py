@@ -1,17 +1,10 @@
-"""The few things that are done to a SQLite store without MLflow."""
+"""The one thing that is done to a SQLite store without MLflow."""
 
 import sqlite3
 from contextlib import closing
 from pathlib import Path
 
 ARTIFACTS = "mlruns"
-
-
-def latest_experiment(path: Path) -> int:
-    """The id of the experiment with the newest run."""
-    newest = "SELECT experiment_id FROM runs ORDER BY start_time DESC LIMIT 1"
-    with closing(sqlite3.connect(path, timeout=60)) as database:
-        return int((database.execute(newest).fetchone() or [0])[0])
 
 
 def make_artifacts_relative(path: Path, experiment_id: str) -> None:

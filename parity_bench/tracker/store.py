@@ -1,17 +1,20 @@
-"""Read the runs of one experiment. Nothing in a store is ever run as code."""
+"""Read runs from a store. Nothing in a store is ever run as code."""
 
+import re
 import tempfile
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from json import JSONDecodeError
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from parity_bench.errors import InputError, StoreError
 from parity_bench.result.evaluation import Predictions
-from parity_bench.result.run import Run, Selection
+from parity_bench.result.kinds import Kind
+from parity_bench.result.run import Run
 from parity_bench.tracker import format as stored
+from parity_bench.tracker import format1
 from parity_bench.tracker.causes import explained
 from parity_bench.tracker.connect import connect
 from parity_bench.tracker.location import Location
@@ -24,75 +27,76 @@ from mlflow.exceptions import MlflowException
 from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 from mlflow.utils.file_utils import local_file_uri_to_path
 
+_READERS = {format1.VERSION: format1.read_result, stored.VERSION: stored.read_result}
+_DAMAGE = (FileNotFoundError, ValueError, KeyError, TypeError, AttributeError)
+
 
 class Store:
-    """One experiment of a tracking store."""
+    """One experiment of a tracking store, or without a name all of them."""
 
-    def __init__(self, location: Location, experiment: str, write: bool = False) -> None:
+    def __init__(self, location: Location, experiment: str | None, write: bool = False) -> None:
         self.location = location
         self.experiment = experiment
         self._artifact_uris: dict[str, str] = {}
         with explained(location):
             self.client = connect(location, write)
-            self.experiment_id = self._find_experiment()
-            newer = f"tags.`{stored.FORMAT_TAG}` != '{stored.VERSION}'"
-            for run in self.client.search_runs([self.experiment_id], newer, max_results=1):
-                stored.check_version(run.data.tags[stored.FORMAT_TAG], location)
+            self.experiment_ids = self._find_experiments()
+            newer = " and ".join(f"tags.`{stored.FORMAT_TAG}` != '{known}'" for known in _READERS)
+            for run in self.client.search_runs(self.experiment_ids, newer, max_results=1):
+                raise StoreError(
+                    f"{location} holds results in format {run.data.tags[stored.FORMAT_TAG]}, from "
+                    f"a newer release; this one reads up to {stored.VERSION}. Upgrade parity-bench."
+                )
 
-    def select(self, where: str = "") -> Selection:
-        """The latest finished run of each configuration that matches an MLflow filter."""
-        left_out: Counter[str] = Counter()
-        seen, chosen = set(), []
+    def run(self, prefix: str) -> Run:
+        """The finished run whose id starts like this."""
+        if not re.fullmatch("[0-9a-f]{1,32}", prefix := str(prefix).strip().lower()):
+            raise InputError(f"{prefix!r} is no run id. `parity-bench report` lists them.")
         with explained(self.location):
-            # The filter comes second, or it could bring back a run that a later one replaced.
-            matching = (
-                {run.info.run_id for run in self.search(where, ViewType.ALL)} if where else None
-            )
-            for run in self.search("", ViewType.ALL):
-                key = tuple(run.data.tags.get(stored.PREFIX + n) for n in ("config_id", "data_id"))
-                if not (reason := _why_not(run)):
-                    reason = "repeated later" if key in seen else ""
-                    seen.add(key)
-                if matching is not None and run.info.run_id not in matching:
-                    continue
-                if reason:
-                    left_out[reason] += 1
-                else:
-                    chosen.append(run)
-            runs = self._load(chosen)
-            left_out["with missing or damaged artifacts"] = len(chosen) - len(runs)
-            selection = Selection(runs, +left_out)
-            if not runs:
-                raise InputError(self._nothing_found(where, selection))
-        return selection
-
-    def find(self, reuse_ids: Sequence[str]) -> dict[str, Run]:
-        """The latest finished run for each of these ids that has one. Each is one query."""
-        found: dict[str, Run] = {}
-        with explained(self.location):
-            for reuse_id in reuse_ids:
-                where = f"tags.`{stored.PREFIX}reuse_id` = '{reuse_id}' and status = 'FINISHED'"
-                latest = self.client.search_runs([self.experiment_id], where, max_results=1)
-                found |= {run.identity.reuse_id: run for run in self._load(latest)}
-        return found
+            found = list(self.search(f"attributes.run_id LIKE '{prefix}%'", ViewType.ALL))
+            if len(found) != 1:
+                some = ", ".join(run.info.run_id[: len(prefix) + 6] for run in found[:5])
+                raise InputError(
+                    f"{len(found):,} runs start with {prefix}: {some}. Give more of the id."
+                    if found
+                    else f"No run in {self.location} starts with {prefix}. Check the id."
+                )
+            reason = why_not(found[0])
+            if not reason and (runs := self.load(found)):
+                return runs[0]
+        raise InputError(f"The run {prefix} holds no result: it counts as {reason or 'damaged'}.")
 
     def predictions(self, run: Run, evaluation: str) -> Predictions:
+        kept = [e.name for e in run.result.evaluations if e.kind.keeps_rows]
+        if evaluation not in kept:
+            raise InputError(
+                f"The run keeps no rows of {evaluation!r}. It has: {', '.join(kept) or 'none'}."
+            )
         with explained(self.location):
-            name = stored.predictions_file(evaluation)
             try:
-                return stored.read_predictions(self._read(run.run_id, name))
-            except (FileNotFoundError, ValueError, KeyError):
+                return stored.read_predictions(
+                    partial(self.artifact, run.run_id), run.result[evaluation]
+                )
+            except _DAMAGE:
                 raise StoreError(
-                    f"{name} of the run {run.run_id} is missing or damaged. Repeat it: "
-                    f"{run.identity.command}"
+                    f"{stored.predictions_file(evaluation)} of the run {run.run_id} is missing or "
+                    f"damaged. Repeat it: {run.identity.command}"
                 ) from None
+
+    def file(self, run: Run, name: str) -> bytes | None:
+        """One of a run's artifacts, if it has it."""
+        with explained(self.location):
+            try:
+                return self.artifact(run.run_id, name)
+            except FileNotFoundError:
+                return None
 
     def search(self, where: str, view: int = ViewType.ACTIVE_ONLY) -> Iterator[MlflowRun]:
         """Every matching run, newest first, over all of MLflow's pages."""
         token = None
         while True:
             try:
-                page = self.client.search_runs([self.experiment_id], where, view, page_token=token)
+                page = self.client.search_runs(self.experiment_ids, where, view, page_token=token)
             except MlflowException as error:
                 if error.error_code != "INVALID_PARAMETER_VALUE":
                     raise
@@ -103,6 +107,36 @@ class Store:
             yield from page
             if not (token := page.token):
                 return
+
+    def load(self, runs: Sequence[MlflowRun], test_rows: bool = False) -> list[Run]:
+        """Those of the runs that are whole. `test_rows` adds what paired tests need."""
+
+        def load(run: MlflowRun) -> Run | None:
+            try:
+                return self._load(run, test_rows)
+            except _DAMAGE:
+                return None
+
+        with ThreadPoolExecutor(8 if self.location.is_http else 1) as pool:
+            return list(filter(None, pool.map(load, runs)))
+
+    def _load(self, run: MlflowRun, test_rows: bool) -> Run:
+        tags, run_id, version = run.data.tags, run.info.run_id, run.data.tags[stored.FORMAT_TAG]
+        self._artifact_uris[run_id] = run.info.artifact_uri
+        read = partial(self.artifact, run_id)
+        result = _READERS[version](read)
+        if test_rows and Kind.TEST in result:
+            test = result[Kind.TEST]
+            whole = replace(test, predictions=stored.read_predictions(read, test, scores=False))
+            evaluations = tuple(whole if e is test else e for e in result.evaluations)
+            result = replace(result, evaluations=evaluations)
+        identity = stored.read_identity(run.info.run_name, params_of(run), tags)
+        provenance = {
+            key: value for key, value in tags.items() if key.startswith(stored.PROVENANCE)
+        }
+        started, launch = run.info.start_time / 1000, tags.get(stored.LAUNCH_TAG, "")
+        folder, logged = tags.get(stored.FOLDER_TAG), dict(run.data.metrics)
+        return Run(identity, result, run_id, provenance, started, launch, folder, logged)
 
     def artifact_folder(self, uri: str) -> Path | None:
         """A run's folder, or None where the tracking server serves it. No other host is asked."""
@@ -117,44 +151,12 @@ class Store:
             if folder.is_absolute() and (not store.is_http or store.is_loopback):
                 return folder
         raise StoreError(
-            f"The artifacts of {self.experiment!r} lie outside the store {store}, at "
+            f"The artifacts of {self.experiment or 'this run'!r} lie outside the store {store}, at "
             f"{uri.rpartition('@')[2][:80]}. Open it as its runs were written, by its SQLite file "
             "or through its server. For new runs, choose another tracking.experiment."
         )
 
-    def _find_experiment(self) -> str:
-        found = self.client.get_experiment_by_name(self.experiment)
-        if found is None:
-            names = ", ".join(sorted(repr(e.name) for e in self.client.search_experiments()))
-            raise InputError(
-                f"{self.location} has no experiment {self.experiment!r}. Pass --experiment with "
-                f"one of: {names}."
-            )
-        if found.lifecycle_stage != "active":
-            raise StoreError(
-                f"The experiment {self.experiment!r} was deleted. Restore it with `mlflow "
-                f"experiments restore -x {found.experiment_id}`, or use another name."
-            )
-        return str(found.experiment_id)
-
-    def _load(self, runs: Sequence[MlflowRun]) -> list[Run]:
-        """Those of the runs whose result can be read."""
-
-        def load(run: MlflowRun) -> Run | None:
-            tags, run_id = run.data.tags, run.info.run_id
-            self._artifact_uris[run_id] = run.info.artifact_uri
-            try:
-                result = stored.read_result(self._read(run_id, stored.EVALUATIONS))
-                identity = stored.read_identity(run.info.run_name, run.data.params, tags)
-            except (FileNotFoundError, JSONDecodeError, KeyError):
-                return None
-            provenance = {k: v for k, v in tags.items() if k.startswith(("version.", "git."))}
-            return Run(identity, result, run_id, provenance, run.info.start_time / 1000)
-
-        with ThreadPoolExecutor(8 if self.location.is_http else 1) as pool:
-            return list(filter(None, pool.map(load, runs)))
-
-    def _read(self, run_id: str, name: str) -> bytes:
+    def artifact(self, run_id: str, name: str) -> bytes:
         uri = self._artifact_uris[run_id]
         if folder := self.artifact_folder(uri):
             return (folder / name).read_bytes()
@@ -167,27 +169,36 @@ class Store:
                     raise
                 raise FileNotFoundError(f"{uri}/{name}") from None
 
-    def _nothing_found(self, where: str, selection: Selection) -> str:
-        if not where:
-            names = ", ".join(sorted(repr(e.name) for e in self.client.search_experiments()))
-            return (
-                f"The experiment {self.experiment!r} has no finished run. {selection.omissions} "
-                f"Run `parity-bench`, or pass --experiment with one of: {names}."
-            ).replace("  ", " ")
-        values: dict[str, set[str]] = {}
-        for run in self.search(""):
-            for key, value in run.data.params.items():
-                values.setdefault(key, set()).add(value)
-        menu = "; ".join(
-            f"{k}: {', '.join(sorted(v)[:8])}" for k, v in values.items() if len(v) > 1
-        )
-        return (
-            f"No finished run of {self.experiment!r} matches {where!r}. Its runs differ in "
-            f"{menu or 'no parameter'}."
-        )
+    @property
+    def experiment_names(self) -> str:
+        return ", ".join(sorted(repr(e.name) for e in self.client.search_experiments()))
+
+    def _find_experiments(self) -> list[str]:
+        if self.experiment is None:
+            return [e.experiment_id for e in self.client.search_experiments(max_results=10_000)]
+        found = self.client.get_experiment_by_name(self.experiment)
+        if found is None:
+            raise InputError(
+                f"{self.location} has no experiment {self.experiment!r}. Pass --experiment with "
+                f"one of: {self.experiment_names}."
+            )
+        if found.lifecycle_stage != "active":
+            raise StoreError(
+                f"The experiment {self.experiment!r} was deleted. Restore it with `mlflow "
+                f"experiments restore -x {found.experiment_id}`, or use another name."
+            )
+        return [str(found.experiment_id)]
 
 
-def _why_not(run: MlflowRun) -> str:
+def params_of(run: MlflowRun) -> dict[str, str]:
+    return format1.read_params(run.data.params) if is_format1(run) else dict(run.data.params)
+
+
+def is_format1(run: MlflowRun) -> bool:
+    return bool(run.data.tags.get(stored.FORMAT_TAG) == format1.VERSION)
+
+
+def why_not(run: MlflowRun) -> str:
     """Why a run holds no result of ours; empty if it does."""
     if stored.FORMAT_TAG not in run.data.tags:
         return "from other programs"

@@ -2,11 +2,12 @@
 
 import tempfile
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from parity_bench.result.evaluation import Result
-from parity_bench.result.run import Identity
+from parity_bench.result.run import Identity, Run
 from parity_bench.tracker import format as stored
 from parity_bench.tracker.causes import explained
 from parity_bench.tracker.location import Location
@@ -16,70 +17,127 @@ from parity_bench.tracker.store import Store
 
 # isort: split
 # connect.py switches telemetry off, so it comes before MLflow.
-from mlflow.entities import Metric, Param
+from mlflow.entities import Dataset, DatasetInput, Metric, Param, RunTag
 from mlflow.exceptions import MlflowException
 from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 
-_LAUNCH_TAG = f"{stored.PREFIX}launch"
-_MADE_TAG = f"{stored.PREFIX}made"  # on experiments that are ours to change
+MADE_TAG = f"{stored.PREFIX}made"  # on experiments that are ours to change
 
 
 class Writer(Store):
-    """Stores one run at a time. `launch` marks all the runs of one command, on any machine."""
+    """Stores one run at a time. `launch` marks all the runs of one command, on any machine.
 
-    def __init__(self, location: Location, experiment: str, launch: str) -> None:
-        super().__init__(location, experiment, write=True)
-        self._launch = launch
+    `root` is the folder that the command started in. Only the command itself may `create` a store:
+    a worker that cannot see it must not start one of its own.
+    """
+
+    def __init__(
+        self, location: Location, experiment: str, launch: str, root: Path, create: bool = True
+    ) -> None:
+        super().__init__(location, experiment, write=create)
+        (self.experiment_id,), self._launch = self.experiment_ids, launch
+        self._open: str | None = None
+        self._tags = provenance(root) | {
+            stored.LAUNCH_TAG: launch,
+            "mlflow.source.name": "parity-bench",
+        }
+        self._tags[stored.FOLDER_TAG] = location.seen_from_store(root)
+        if "git.commit" in self._tags:
+            self._tags["mlflow.source.git.commit"] = self._tags["git.commit"]
         with explained(location):
-            if location.path and _MADE_TAG in self.client.get_experiment(self.experiment_id).tags:
+            if location.path and MADE_TAG in self.client.get_experiment(self.experiment_id).tags:
                 make_artifacts_relative(location.path, self.experiment_id)
             self.artifact_folder(self.client.get_experiment(self.experiment_id).artifact_location)
 
     def start(self, identity: Identity, at: float | None = None) -> None:
         """`at` is the time of the event, where the call had to queue."""
-        tags = stored.identity_tags(identity) | provenance() | {_LAUNCH_TAG: self._launch}
-        if "git.commit" in tags:
-            tags["mlflow.source.git.commit"] = tags["git.commit"]
-        tags["mlflow.source.name"] = "parity-bench"
-        self._params = [Param(key, value) for key, value in identity.params.items()]
+        tags = stored.identity_tags(identity) | self._tags
         with explained(self.location):
             run = self.client.create_run(self.experiment_id, _millis(at), tags, identity.name)
-        self._run = run.info
+        self._open, self._run, self._identity = run.info.run_id, run.info, identity
 
-    def finish(self, result: Result, files: Mapping[str, bytes], at: float | None = None) -> None:
+    def finish(self, result: Result, files: Mapping[str, bytes], at: float | None = None) -> str:
         """Store the result of the run that was started last, with these further files."""
         now = _millis(at)
         metrics = [Metric(key, value, now, 0) for key, value in result.metrics.items()]
-        for name in ("accuracy", "balanced_accuracy"):
-            values = spread.values if (spread := result.splits(name)) else ()
-            metrics += [Metric(f"splits_{name}", v, now, step) for step, v in enumerate(values)]
-        files = stored.artifacts(result) | dict(files)
-        with explained(self.location):
-            self.client.log_batch(self._run.run_id, metrics, self._params)
-            self._upload(files)
-            self.client.set_terminated(self._run.run_id, "FINISHED", now)
+        for name, balanced in (("splits_accuracy", False), ("splits_balanced_accuracy", True)):
+            values = spread.values if (spread := result.splits(balanced)) else ()
+            metrics += [Metric(name, value, now, step) for step, value in enumerate(values)]
+        self._end("FINISHED", metrics, stored.artifacts(result) | dict(files), now)
+        return str(self._run.run_id)
 
-    def fail(self, cause: str) -> None:
+    def fail(self, cause: str, files: Mapping[str, bytes] | None = None) -> None:
         with explained(self.location):
-            self.client.log_batch(self._run.run_id, params=self._params)
             self.client.set_tag(self._run.run_id, f"{stored.PREFIX}error", cause[:1000])
-            self.client.set_terminated(self._run.run_id, "FAILED")
+        self._end("FAILED", [], files or {}, _millis(None))
+
+    def reuse(self, identities: Sequence[Identity]) -> list[str]:
+        """Make the latest whole run of each of these part of this command. Returns their ids."""
+        reused = []
+        with explained(self.location):
+            for identity in identities:
+                where = f"tags.`{stored.PREFIX}reuse_id` = '{identity.reuse_id}'"
+                where += " and status = 'FINISHED'"
+                latest = self.client.search_runs(self.experiment_ids, where, max_results=1)
+                for run in self.load(latest, test_rows=True):
+                    tags = stored.users_tags(identity)
+                    tags[stored.reused_tag(self._launch)] = str(_millis(None))
+                    self.client.log_batch(run.run_id, tags=[RunTag(*tag) for tag in tags.items()])
+                    reused.append(identity.reuse_id)
+        return reused
+
+    def launched(self) -> list[Run]:
+        """The finished runs that this command made or reused, oldest first."""
+        marks = (
+            f"`{stored.LAUNCH_TAG}` = '{self._launch}'",
+            f"`{stored.reused_tag(self._launch)}` != ''",
+        )
+        with explained(self.location):
+            found = [
+                run for mark in marks for run in self.search(f"tags.{mark} and status = 'FINISHED'")
+            ]
+            return self.load(found[::-1])
+
+    def end_own(self, status: str) -> None:
+        """End the run that this writer has open."""
+        if self._open:
+            with explained(self.location):
+                self.client.set_terminated(self._open, status)
 
     def end_unfinished(self, status: str) -> None:
         """End this command's runs that are still running: their workers are gone."""
-        where = f"tags.`{_LAUNCH_TAG}` = '{self._launch}' and status = 'RUNNING'"
+        where = f"tags.`{stored.LAUNCH_TAG}` = '{self._launch}' and status = 'RUNNING'"
         with explained(self.location):
             for run in list(self.search(where)):
                 self.client.set_terminated(run.info.run_id, status)
+        self._open = None
 
-    def _find_experiment(self) -> str:
-        if self.client.get_experiment_by_name(self.experiment) is None:
+    def _end(self, status: str, metrics: list[Metric], files: Mapping[str, bytes], at: int) -> None:
+        params = [Param(key, value) for key, value in self._identity.params.items()]
+        with explained(self.location):
+            self.client.log_batch(self._run.run_id, metrics, params)
+            self._log_data()
+            self._upload(files)
+            self.client.set_terminated(self._run.run_id, status, at)
+        self._open = None
+
+    def _log_data(self) -> None:
+        """For the Dataset column of MLflow's UI."""
+        name, digest = self._identity.data_name[:400], self._identity.data_id[:8]
+        inputs = [DatasetInput(Dataset(name, digest, "code", '{"tags": {}}'))]
+        with suppress(MlflowException):  # another worker may add the same data set just now
+            return self.client.log_inputs(self._run.run_id, inputs)
+        return self.client.log_inputs(self._run.run_id, inputs)
+
+    def _find_experiments(self) -> list[str]:
+        if self.client.get_experiment_by_name(str(self.experiment)) is None:
+            tags = {MADE_TAG: "true", "mlflow.experimentKind": stored.EXPERIMENT_KIND}
             try:
-                self.client.create_experiment(self.experiment, tags={_MADE_TAG: "true"})
+                self.client.create_experiment(str(self.experiment), tags=tags)
             except MlflowException as error:
                 if error.error_code != "RESOURCE_ALREADY_EXISTS":  # another process was quicker
                     raise
-        return super()._find_experiment()
+        return super()._find_experiments()
 
     def _upload(self, files: Mapping[str, bytes]) -> None:
         uri = self._run.artifact_uri

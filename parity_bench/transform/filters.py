@@ -3,12 +3,12 @@
 import numpy as np
 
 from parity_bench.arrays import Floats
-from parity_bench.transform.bank import Bands, linear
+from parity_bench.transform.bands import Bands, linear
 
 
 @linear
 def raw(signals: Floats) -> Bands:
-    """The bits themselves."""
+    """The signals themselves."""
     return {"bits": signals}
 
 

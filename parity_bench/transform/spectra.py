@@ -4,12 +4,12 @@ import numpy as np
 
 from parity_bench.arrays import Floats
 from parity_bench.errors import InputError
-from parity_bench.transform.bank import Bands, linear
+from parity_bench.transform.bands import Bands, denoised, linear
 
 
 def fourier(signals: Floats) -> Bands:
     """Magnitudes of the orthonormal Fourier transform, from the mean (F0) to the top frequency."""
-    return _octaves("F", np.abs(np.fft.rfft(signals, axis=1, norm="ortho")))
+    return denoised(_octaves("F", np.abs(np.fft.rfft(signals, axis=1, norm="ortho"))), signals)
 
 
 @linear
@@ -18,12 +18,17 @@ def hadamard(signals: Floats) -> Bands:
     length = signals.shape[1]
     if length.bit_count() != 1:
         raise InputError(
-            f"transform=hadamard needs a power of two for encoding.width, not {length}."
+            f"transform=hadamard needs signals whose length is a power of two, not {length}. "
+            "Change encoding.width, or the transform."
         )
-    index = np.arange(length)
-    walsh = (-1.0) ** np.bitwise_count(index[:, None] & index)
-    sign_changes = np.count_nonzero(np.diff(walsh), axis=1)
-    return _octaves("H", signals @ walsh[sign_changes.argsort()].T / np.sqrt(length))
+    # Each pass splits every part into sums and differences, in the order of their sign changes.
+    parts = signals[:, None, :]
+    while parts.shape[2] > 1:
+        sums, differences = parts[..., ::2] + parts[..., 1::2], parts[..., ::2] - parts[..., 1::2]
+        pairs = np.stack([sums, differences], axis=2)
+        pairs[:, 1::2] = pairs[:, 1::2, ::-1].copy()
+        parts = pairs.reshape(len(signals), -1, pairs.shape[3])
+    return denoised(_octaves("H", parts[..., 0] / np.sqrt(length)), signals)
 
 
 def _octaves(prefix: str, spectrum: Floats) -> Bands:

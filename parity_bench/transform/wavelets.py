@@ -5,7 +5,7 @@ import pywt
 from parity_bench import limits
 from parity_bench.arrays import Floats
 from parity_bench.errors import check_int
-from parity_bench.transform.bank import Bands, linear
+from parity_bench.transform.bands import Bands, denoised, linear
 
 WAVELETS: tuple[str, ...] = tuple(pywt.wavelist(kind="discrete"))
 BOUNDARIES: tuple[str, ...] = tuple(pywt.Modes.modes)
@@ -26,10 +26,10 @@ def _step(signals: Floats, wavelet: str, boundary: str) -> tuple[Floats, Floats]
 @linear
 def dwt(signals: Floats, wavelet: str, boundary: str, level: int) -> Bands:
     """The bands of `pywt.wavedec`, in its order, without its warning about deep levels."""
-    details = {}
+    approximation, details = signals, {}
     for depth in range(1, level + 1):
-        signals, details[f"D{depth}"] = _step(signals, wavelet, boundary)
-    return {f"A{level}": signals} | dict(reversed(details.items()))
+        approximation, details[f"D{depth}"] = _step(approximation, wavelet, boundary)
+    return denoised({f"A{level}": approximation} | dict(reversed(details.items())), signals)
 
 
 @linear
@@ -43,4 +43,4 @@ def packet(signals: Floats, wavelet: str, boundary: str, level: int) -> Bands:
             for path, band in bands.items()
             for turn, child in zip("ad", _step(band, wavelet, boundary), strict=True)
         }
-    return bands
+    return denoised(bands, signals)

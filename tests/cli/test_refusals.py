@@ -8,7 +8,7 @@ import pytest
 from support import cli, statuses
 
 from parity_bench import limits
-from parity_bench.config.compose import CONF
+from parity_bench.options import CONF
 
 
 @pytest.mark.parametrize(
@@ -18,7 +18,7 @@ from parity_bench.config.compose import CONF
         ("+levle=3", "Did you mean level"),
         ("encoding.widht=8", "encoding.width"),
         ("+encoding.widht=8", "encoding.width"),
-        ("task.modulus=4", "It needs task=divisible"),
+        ("task.modulus=4", "It needs task=divisible or task=residue"),
         ("protocol.sizes=[9]", "It needs protocol=learning_curve"),
         ("model=tree model.criterion=entropy", "+model.criterion"),
         ("-m hydra.launcher=joblib", "hydra/launcher=joblib"),
@@ -74,6 +74,16 @@ from parity_bench.config.compose import CONF
         ("explain level=1,2", "one configuration"),
         ("explain protocol=bit_bands", "Leave out protocol="),
         ("task._target_=parity_bench.task.rules.prime", "Add an option"),
+        ("task=residue model.threshold=0.4", "two classes, not 3"),
+        ("task=cbf encoding=gray", "is for integers"),
+        ("task=cbf symbolic=residues", "symbolic=none"),
+        ("task=signals", "task.path"),
+        ("encoding=table", "encoding.path"),
+        ("clusterer.n_clusters=1", "from 2"),
+        ("protocol=kfold data.max=20", "lower protocol.n_splits"),
+        ("tracking.tags.mlflow.user=me", "reserved"),
+        ("--config-name absent", "absent"),
+        ("verify abc", "no store"),
         ("report", "no store"),
         ("ui", "no store"),
     ],
@@ -130,6 +140,9 @@ def test_help_and_limits_are_cheap_and_import_nothing_heavy(tmp_path, command, w
         ("feature", "def f(band): return band[:, -1] - band.mean()", "depend on the other rows"),
         ("transform", "def f(s): return {'a': s - s.mean(axis=0)}", "depend on the other rows"),
         ("task", "def f(n): return n > n.mean()", "alone and among others"),
+        ("encoding", "def f(n): return n", "a real matrix"),
+        ("task", "def f(): return 3", "(X, y)"),
+        ("clusterer", "from sklearn.cluster import DBSCAN as f", "has no predict"),
         ("model", "def f(): return 3", "scikit-learn classifier"),
     ],
 )

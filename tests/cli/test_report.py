@@ -1,17 +1,16 @@
 import csv
 import io
+import re
 import subprocess
 
 import pandas as pd
 import pytest
 from markdown_it import MarkdownIt
-from support import QUICK, cli, client, program, query
+from support import QUICK, cli, client, job, program, query
 
 from parity_bench import load_runs
 from parity_bench.cli.main import run
-from parity_bench.config.compose import Composer
 from parity_bench.config.identity import identify
-from parity_bench.config.job import Job
 from parity_bench.tracker.location import Location
 from parity_bench.tracker.writer import Writer
 
@@ -20,13 +19,12 @@ NASTY = "=1+1 <img src=x onerror=alert(1)> *a* [b](c) | \\input{d} $x^$ %#&_~ æ•
 
 def store(folder, *points, params=None):
     """Store real results through the product's writer, without a process for each."""
-    writer = Writer(Location.sqlite(folder / "mlflow.db"), "parity-bench", "test")
-    composer = Composer()
+    writer = Writer(Location.sqlite(folder / "mlflow.db"), "parity-bench", "test", folder)
     for point in points:
-        job = Job(composer, [*QUICK, "protocol.n_splits=5", *point.split()])
-        job.params.update(params or {})
-        writer.start(identify(job))
-        writer.finish(job.experiment.run(), {})
+        built = job(*QUICK, "protocol.n_splits=5", point)
+        built.params.update(params or {})
+        writer.start(identify(built))
+        writer.finish(built.bench.run(), {})
     return writer
 
 
@@ -62,8 +60,12 @@ def test_the_files_of_the_readmes_sweep(swept, reported):
     assert pairs.test.value_counts().to_dict() == {"corrected t": 6, "McNemar": 6}
     assert not pairs.isna().any(axis=None)
     assert list(pairs.p_holm[pairs.difference == 0]) == [1, 1]
-    assert pairs.difference[6] == pytest.approx((1686 - 1420) / 2001)
-    figures = {f"group-1-{name}" for name in ("splits", "ranges", "heat-map", "confusion")}
+    assert pairs.groupby(["first", "second"]).p_holm.nunique().eq(1).all()
+    assert pairs.difference[1] == pytest.approx((1686 - 1420) / 2001)
+    figures = {
+        f"group-1-{name}"
+        for name in ("splits", "ranges", "heat-map", "heat-map-shift", "effects", "confusion")
+    }
     for suffix in ("png", "pdf"):
         assert {path.stem for path in reported.glob(f"figures/*.{suffix}")} == figures
 
@@ -94,6 +96,11 @@ def test_the_page_sorts_filters_and_fits_a_phone(reported, open_page):
     assert validation() == ["83.20", "61.30", "71.80", "61.30"]
     board.get_by_role("searchbox").fill("DB2 zero")
     assert validation() == ["71.80"]
+    board.get_by_role("searchbox").fill("wavelet=db2")
+    assert validation() == ["83.20", "71.80"]
+    page.emulate_media(media="print")
+    assert "2 of 4 rows" in board.locator("output:visible").inner_text()
+    page.emulate_media(media="screen")
     page.set_viewport_size({"width": 375, "height": 700})
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
 
@@ -104,7 +111,7 @@ def test_repeats_failures_and_strangers_are_left_out_and_counted(folder):
     writer.client.delete_run(third)
     writer.client.set_terminated(writer.client.create_run(writer.experiment_id).info.run_id)
     for ending in (lambda: writer.fail("no"), lambda: writer.end_unfinished("KILLED"), int):
-        writer.start(identify(Job(Composer(), [])))
+        writer.start(identify(job()))
         ending()
     text, runs, _ = report(folder)
     assert sorted(runs.level) == [1, 2]
@@ -130,7 +137,7 @@ def test_an_edited_label_file_gives_groups_that_can_be_told_apart(folder):
     for modulus in (2, 3):
         path.write_text("integer,label\n" + "".join(f"{n},{n % modulus == 0}\n" for n in range(99)))
         store(folder, f"task=file task.path={path}")
-    assert report(folder)[0].count(", last run 20") == 2
+    assert len(re.findall("(?m)^## Group .*, last run 20", report(folder)[0])) == 2
 
 
 def test_other_tasks_splits_and_in_sample_runs_are_never_ranked_or_paired_together(folder):
@@ -145,10 +152,11 @@ def test_other_tasks_splits_and_in_sample_runs_are_never_ranked_or_paired_togeth
     assert runs.group.nunique() == 5
     assert runs["rank"][runs.in_sample].isna().all()
     assert "scored on their own training rows, so they are not ranked" in text
-    assert "McNemar's test is left out" in text
-    by_task = pairs.test.set_axis(runs.groupby("group").task.first()[pairs.group])
-    assert by_task.to_dict() == {"prime": "corrected t", "parity": "McNemar"}
-    assert len(pairs) == 2
+    assert list(pairs.test[pairs.group == runs.group[runs.task == "prime"].max()]) == [
+        "corrected t",
+        "balanced score",
+    ]
+    assert len(pairs) == 3
 
 
 def test_ranking_ignores_test_and_no_difference_is_not_equality(folder):
@@ -170,12 +178,12 @@ def test_a_large_sweep_is_compared_with_its_leader(folder):
     text, _, pairs = report(folder)
     assert len(pairs) == 2 * 11
     assert pairs["first"].nunique() == 1
-    assert "The splits reuse the rows that chose it" in text
+    assert "Each run is compared with the leader" in text
     mine = folder / "reports/figures/mine.png"
     mine.touch()
-    assert (folder / "reports/figures/group-1-effects.pdf").exists()
+    assert (folder / "reports/figures/group-1-heat-map.pdf").exists()
     assert len(report(folder, "--filter", "params.level = '1' and params.wavelet = 'db2'")[1]) == 2
-    assert not (folder / "reports/figures/group-1-effects.pdf").exists()
+    assert not (folder / "reports/figures/group-1-heat-map.pdf").exists()
     assert mine.exists()
 
 
@@ -196,7 +204,7 @@ def test_users_names_stay_text_everywhere(folder, open_page):
     store(folder, "level=1", params={"feature": NASTY, "task": NASTY})
     store(folder, "level=2", params={"task": NASTY})
     client(folder).rename_experiment("2", NASTY)
-    text, _, _ = report(folder, "--experiment", NASTY)
+    text, _, _ = report(folder, "--experiment", NASTY, "--rows", "level", "--columns", "feature")
     out = folder / "reports"
     page = open_page(out / "report.html")
     assert page.inner_text("h1") == f"Report: {NASTY}"
@@ -204,14 +212,24 @@ def test_users_names_stay_text_everywhere(folder, open_page):
 
     tokens = MarkdownIt("commonmark").enable("table").parse(text)
     inline = [child for token in tokens for child in token.children or ()]
-    assert {child.type for child in inline} == {"text", "image", "code_inline"}
+    assert {child.type for child in inline} == {
+        "text",
+        "image",
+        "code_inline",
+        "link_open",
+        "link_close",
+    }
+    assert all(child.attrs["href"].startswith("#") for child in inline if child.type == "link_open")
     assert NASTY in [child.content for child in inline]
-    cells = [
-        c for row in csv.reader(io.StringIO((out / "runs.csv").read_text("utf-8"))) for c in row
-    ]
-    assert f"'{NASTY}" in cells
-    assert not [cell for cell in cells if cell.startswith("=")]
-    compiles(out, "runs.tex")
+    for stem in ("runs", "table"):
+        cells = [
+            c
+            for row in csv.reader(io.StringIO((out / f"{stem}.csv").read_text("utf-8")))
+            for c in row
+        ]
+        assert f"'{NASTY}" in cells
+        assert not [cell for cell in cells if cell.startswith("=")]
+        compiles(out, f"{stem}.tex")
 
 
 @pytest.mark.parametrize(
@@ -221,6 +239,9 @@ def test_users_names_stay_text_everywhere(folder, open_page):
         (["--experiment", "Default"], "no finished run"),
         (["--experiment", "earlier", "--filter", "wavelet is db2"], "params.wavelet = 'db2'"),
         (["--experiment", "earlier", "--filter", "params.level = '9'"], "No finished run"),
+        (["--experiment", "earlier", "--rows", "wavlet"], "Did you mean wavelet"),
+        (["--experiment", "earlier", "--metric", "accuracy"], "test_accuracy"),
+        (["--experiment", "earlier", "--sweep", "zz"], "The latest are"),
         (["--experiment", "earlier", "--out", "mlflow.db"], "--out"),
     ],
 )
@@ -230,3 +251,25 @@ def test_bad_input_keeps_the_earlier_report(folder, refusal, options, words):
     earlier.write_text("earlier")
     assert words in refusal("report", *options, cwd=folder)
     assert earlier.read_text() == "earlier"
+
+
+def test_repeats_that_disagree_are_shown(folder):
+    earlier = list(store(folder, "level=1", "level=1").search(""))[1].info.run_id
+    assert "Repeats disagree" not in report(folder)[0]
+    query(
+        folder,
+        "UPDATE latest_metrics SET value = 1 WHERE key = 'test_accuracy' AND run_uuid = ?",
+        earlier,
+    )
+    assert f"Repeats disagree: the earlier run {earlier[:8]}" in report(folder)[0]
+
+
+def test_the_filter_takes_whole_words_and_decimals_sort_as_numbers(folder, open_page):
+    modes, penalties = ("symmetric", "antisymmetric"), ["0.05", "0.1", "0.25", "0.5"]
+    store(folder, *(f"model=logistic model.C={C} boundary={b}" for C in penalties for b in modes))
+    report(folder)
+    board = open_page(folder / "reports/report.html").locator("section.table").first
+    board.get_by_role("searchbox").fill("symmetric")
+    board.get_by_role("button", name="model.C").click()
+    shown = [row.split() for row in board.locator("tbody tr:visible").all_inner_texts()]
+    assert [next(word for word in row if word in penalties) for row in shown] == penalties

@@ -5,7 +5,7 @@ import pytest
 from support import cli, query
 
 from parity_bench import evaluate
-from parity_bench.report.claims import Claim, Verdict
+from parity_bench.studies.claims import Claim, Verdict
 
 
 def test_both_studies_from_an_empty_folder(tmp_path, open_page):
@@ -24,6 +24,17 @@ def test_both_studies_from_an_empty_folder(tmp_path, open_page):
     page = open_page(out / "reproduce.html")
     text = page.inner_text("body")
     assert "antireflect (96.20%) and smooth (86.55%)" in text
+    assert "matches, but antireflect and smooth beat it" in text
+    assert [row.split("\t")[2] for row in page.locator("tr.marked").all_inner_texts()] == [
+        "51.40",
+        "about 88",
+    ]
+    assert (
+        "Spread over the training sizes: 0.87"
+        in cli(
+            tmp_path, "experiment=learning_curve", "tracking.experiment=parity-bench-reproduce"
+        ).stdout
+    )
     for figure in ("67.05% ± 3.82", "62.96% to 71.37%", "66.47%", "64.07%"):
         assert figure in text
     for line in [*text.splitlines(), *(out / "reproduce.md").read_text("utf-8").splitlines()]:
@@ -35,9 +46,8 @@ def test_both_studies_from_an_empty_folder(tmp_path, open_page):
 
 def test_a_changed_pipeline_fails(tmp_path):
     (tmp_path / "sitecustomize.py").write_text(
-        "from parity_bench.model import clusterers\n"
-        "clusterers.CLUSTERERS['kmeans'] = lambda values, n_init, random_state: "
-        "clusterers.exact(values)\n"
+        "from parity_bench.model import clusters, exact, vote\n"
+        "vote.find_clusters = lambda _, values: clusters.find_clusters(exact.Exact(), values)\n"
     )
     done = cli(tmp_path, "reproduce", "--out", "out", status=1, env={"PYTHONPATH": str(tmp_path)})
     assert "precise figures do not match" in done.stderr

@@ -47,10 +47,16 @@ def test_a_run_stores_what_the_manual_lists(swept):
     run = stored_runs(folder)[0]
     assert run.data.params["wavelet"] == "db2"
     assert run.data.params["boundary"] == "symmetric"
-    for prefix in ("val", "test", f"shift_{RANGES[0]}"):
-        for name in ("accuracy", "ci_low", "ci_high", "balanced_accuracy", "baseline"):
-            assert 0.49 < run.data.metrics[f"{prefix}_{name}"] < 0.9
-    assert {"val_roc_auc", "test_roc_auc"} < set(run.data.metrics)
+    expected = {
+        "val": "83.20 81.50 84.77 83.20 50.00 83.52",
+        "test": "84.26 82.60 85.79 84.26 50.02 84.97",
+        f"shift_{RANGES[0]}": "79.98 79.18 80.75 79.98 50.00",
+    }
+    names = ["accuracy", "ci_low", "ci_high", "balanced_accuracy", "baseline", "roc_auc"]
+    for prefix, figures in expected.items():
+        for name, figure in zip(names, figures.split(), strict=False):
+            assert f"{100 * run.data.metrics[f'{prefix}_{name}']:.2f}" == figure
+    assert [one.dataset.name for one in run.inputs.dataset_inputs] == ["parity 0 to 10000"]
     for name in ("splits_accuracy", "splits_balanced_accuracy"):
         history = client(folder).get_metric_history(run.info.run_id, name)
         assert sorted(point.step for point in history) == list(range(20))
@@ -59,6 +65,7 @@ def test_a_run_stores_what_the_manual_lists(swept):
 
     artifacts = folder / run.info.artifact_uri
     assert sorted(path.name for path in artifacts.iterdir()) == [
+        "classes.json",
         "clusters.json",
         "config.yaml",
         "confusion.png",
@@ -67,7 +74,7 @@ def test_a_run_stores_what_the_manual_lists(swept):
         "predictions_val.csv",
     ]
     counts = json.loads((artifacts / "evaluations.json").read_text())
-    assert len(counts) == 26
+    assert len(counts) == 27
     assert [counts["test"][cell] for cell in ("tn", "fp", "fn", "tp")] == [837, 164, 151, 849]
     rows = pd.read_csv(artifacts / "predictions_test.csv")
     assert (rows.label == rows.integer % 2).all()
@@ -97,6 +104,10 @@ def test_an_unbalanced_task_shows_more_than_accuracy(folder):
     grid = "task=prime", "transform=dwt,raw", "wavelet=haar,db2"
     printed = cli(folder, "-m", *grid, *QUICK).stdout
     assert all(word in printed for word in ("balanced", "ROC AUC", "Baseline"))
+    assert (
+        max(map(len, table_of(cli(folder, "-m", *grid, "clusterer=exact").stdout).splitlines()))
+        <= 120
+    )
     assert "3 runs (1 more differ only in settings that have no effect)" in printed
 
 

@@ -1,22 +1,16 @@
 import shlex
 
-import numpy as np
 import pandas as pd
 from support import cli, stored_runs
 
-from parity_bench import evaluate, parallel
-from parity_bench.config.compose import Composer
-from parity_bench.config.grid import expand
-from parity_bench.config.job import Job
-from parity_bench.config.validate import validate
-from parity_bench.features.extractor import Extractor
-from parity_bench.result.candidate import Candidate, rankings
-from parity_bench.result.evaluation import Confusion
+from parity_bench import evaluate
 
 
 def test_the_default_search_finds_a_perfect_configuration_that_is_no_rule(folder):
     printed = cli(folder, "search").stdout
     assert "361 tied at 100.00%" in printed
+    assert "Validation cannot tell" in printed
+    assert "boundary by" in printed
     (winner,) = stored_runs(folder)
     metrics = winner.data.metrics
     assert metrics["test_accuracy"] == 1
@@ -31,6 +25,9 @@ def test_the_default_search_finds_a_perfect_configuration_that_is_no_rule(folder
     assert table.wavelet[0] == winner.data.params["wavelet"]
     command = printed.partition("Rerun it with: ")[2].splitlines()[0]
     assert evaluate(*shlex.split(command)[1:]).metrics == metrics
+    cli(folder, "report")
+    assert "A search of 4,770 configurations" in (folder / "reports/report.md").read_text("utf-8")
+    assert (folder / "reports/figures/search-1-heat-map.pdf").exists()
 
 
 def test_overrides_replace_the_grid_and_each_data_set_has_its_own_winner(folder):
@@ -45,32 +42,3 @@ def test_a_point_that_crashes_is_a_failure(folder):
     done = cli(folder, "search", "model=tree", "model.max_depth=-1,2", "data.max=999", status=1)
     assert "Failed: " in done.stderr
     assert len(stored_runs(folder)) == 1
-
-
-def test_choosing_encodes_no_test_row_and_no_range(monkeypatch):
-    composer, seen, extract = Composer(), [], Extractor.__call__
-    monkeypatch.setattr(Extractor, "__call__", lambda *a: seen.append(a[1]) or extract(*a))
-    points = expand(composer, ["wavelet=haar,db2", "model=vote,tree", "protocol=selected"])
-    candidates, _ = validate(composer, points)
-    validation, test, *_ = Job(composer, points[0]).trials
-    assert len(seen) == len(candidates) == 4
-    assert set(np.concatenate(seen).tolist()) == {*validation.train, *validation.scored}
-    assert not np.isin(test.scored, np.concatenate(seen)).any()
-
-
-def test_processes_and_threads_give_the_same_candidates(monkeypatch):
-    composer = Composer()
-    points = expand(composer, ["boundary=glob(*)", "transform=dwt,raw", "protocol=selected"])
-    on_threads = validate(composer, points)
-    monkeypatch.setattr(parallel, "WORTH_PROCESSES", 1)
-    assert validate(Composer(), points) == on_threads
-    assert len(on_threads[0]) == 10
-
-
-def test_the_tie_rule():
-    def candidate(name, tp, roc_auc, features):
-        return Candidate((name,), {}, name, "data", Confusion(9, 1, 10 - tp, tp), roc_auc, features)
-
-    grid = [("e", 8, 1, 1), ("d", 9, 0.8, 1), ("b", 9, 0.9, 3), ("c", 9, 0.9, 3), ("a", 9, 0.9, 2)]
-    (ranking,) = rankings([candidate(*point) for point in grid])
-    assert [one.config_id for one in ranking] == list("abcde")

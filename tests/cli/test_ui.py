@@ -4,7 +4,20 @@ import subprocess
 
 import pytest
 from playwright.sync_api import expect
-from support import CLI, answers, cli, free_port, network_watch, started, stored_runs, wait_for
+from support import (
+    CLI,
+    answers,
+    cli,
+    client,
+    free_port,
+    network_watch,
+    started,
+    stored_runs,
+)
+
+from parity_bench.tracker.location import Location
+from parity_bench.tracker.store import Store
+from parity_bench.tracker.view import prepare_view
 
 
 @pytest.mark.xdist_group("swept")
@@ -16,10 +29,20 @@ def test_the_ui_shows_the_runs_and_their_pictures_from_any_folder(swept, browser
         started(command, tmp_path, env=env, stderr=subprocess.DEVNULL) as ui,
     ):
         url = f"http://127.0.0.1:{port}"
-        wait_for(lambda: answers(f"{url}/health"))
-        page, run = browser.new_page(), stored_runs(folder)[0].info
-        page.goto(re.search("http.*", ui.stdout.readline() + ui.stdout.readline())[0])
+        link = re.search("http.*", ui.stdout.readline() + ui.stdout.readline())[0]
+        assert answers(f"{url}/health")
+        page, run = (
+            browser.new_page(viewport={"width": 1900, "height": 900}),
+            stored_runs(folder)[0].info,
+        )
+        page.goto(link)
         expect(page.get_by_text("4 matching runs")).to_be_visible(timeout=60_000)
+        for name in ("wavelet", "boundary", "val_accuracy", "test_accuracy"):
+            expect(page.get_by_role("columnheader", name=name, exact=True)).to_be_visible()
+        first = page.locator("[row-index='0']")
+        expect(first.get_by_text(run.run_name)).to_be_visible()
+        assert first.get_by_text(run.run_name).evaluate("e => e.scrollWidth <= e.clientWidth")
+        expect(first.get_by_text("0.832").first).to_be_visible()
         page.goto(f"{url}/#/experiments/1/runs/{run.run_id}/artifacts")
         expect(page.get_by_text(run.run_name).first).to_be_visible(timeout=60_000)
         with page.expect_response(lambda response: "confusion.png" in response.url) as picture:
@@ -36,3 +59,13 @@ def test_a_port_in_use(folder, refusal):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         message = refusal("ui", "--port", taken.getsockname()[1], cwd=folder)
     assert "already in use. Choose another with --port" in message
+
+
+def test_the_link_never_leads_to_a_deleted_experiment_or_changes_the_users(folder):
+    store = client(folder)
+    store.create_run(store.create_experiment("mine"))
+    store.create_run(gone := store.create_experiment("gone"))
+    store.delete_experiment(gone)
+    page = prepare_view(Store(Location.sqlite(folder / "mlflow.db"), None))
+    assert page.startswith("#/experiments/2/runs")
+    assert store.get_experiment("2").tags == {}

@@ -16,6 +16,7 @@ COMMANDS = [
     ["reproduce"],
     ["search", "level=1,2"],
     ["ui", "--port", free_port()],
+    ["verify", "abc"],
 ]
 
 

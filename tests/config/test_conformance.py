@@ -2,47 +2,83 @@
 
 import numpy as np
 import pytest
+from support import bumps, job, write_signals
 
 from parity_bench.config.compose import Composer
 from parity_bench.config.grid import expand
 from parity_bench.config.identity import identify
-from parity_bench.config.job import Job
-from parity_bench.report.leaderboard import run_table
+from parity_bench.report.leaderboard import run_table, runs_table
+from parity_bench.result.run import Run
 from parity_bench.tracker import format as stored
 
-COMPOSER = Composer()
+COMPOSER = Composer.open()
 CHOICES = [
-    f"{group}={option}"
+    pytest.param(
+        f"{group}={option}", marks=[pytest.mark.slow] * (group in ("wavelet", "experiment"))
+    )
     for group in COMPOSER.list_groups("")
     if group != "hydra"
     for option in COMPOSER.options(group)
 ]
-SMALL = [
-    "data.max=700",
-    "protocol.n_splits=2",
-    "protocol.ranges=[[701,1500]]",
-    "clusterer.n_init=1",
-]
+SMALL = ["data.max=700", "encoding.width=16", "protocol.n_splits=2", "clusterer.n_init=1"]
+
+
+def needs(choice, folder):
+    """The overrides that give an option the file or the ranges that it cannot do without."""
+    if choice == "task=file":
+        rows = "".join(f"{n},{n % 5 < 2}\n" for n in range(300))
+        (folder / "labels.csv").write_text(f"integer,label\n{rows}")
+        return [f"task.path={folder}/labels.csv"]
+    if choice.endswith("=signals"):
+        write_signals(folder / "signals.csv", *bumps(60))
+        return [f"task.path={folder}/signals.csv"]
+    if choice == "encoding=table":
+        np.save(folder / "table.npy", bumps(2000)[0])
+        return [f"encoding.path={folder}/table.npy"]
+    ranged = choice not in ("task=shuffled", "task=cbf")
+    return ["protocol.ranges=[[701,1500]]"] * ranged + ["encoding.width=32"] * (
+        "position" in choice
+    )
+
+
+def check(built):
+    result = built.bench.run()
+    assert all(0 <= value <= 1 for value in result.metrics.values())
+    assert "Accuracy" in str(run_table(result))
+    assert "Accuracy" in str(runs_table([Run(identify(built), result)]))
+    files = stored.artifacts(result)
+    assert stored.read_result(files.__getitem__) == result
+    for evaluation in (e for e in result.evaluations if e.kind.keeps_rows):
+        rows = stored.read_predictions(files.__getitem__, evaluation)
+        assert np.mean(rows.correct) == evaluation.confusion.accuracy
+        np.testing.assert_array_equal(rows.score, evaluation.predictions.score)
 
 
 @pytest.mark.parametrize("choice", CHOICES)
 def test_it_runs_is_recorded_and_survives_storage(choice, tmp_path):
-    extra = ["protocol.ranges=null"] if choice in ("task=file", "task=shuffled") else []
-    if choice == "task=file":
-        rows = "".join(f"{n},{n % 5 < 2}\n" for n in range(300))
-        (tmp_path / "labels.csv").write_text(f"integer,label\n{rows}")
-        extra.append(f"task.path={tmp_path}/labels.csv")
     group, _, option = choice.partition("=")
-    jobs = [Job(COMPOSER, point) for point in expand(COMPOSER, [choice, *SMALL, *extra])]
-    assert len({identify(job).config_id for job in jobs}) == len(jobs)
-    for job in jobs:
-        result = job.experiment.run()
-        assert group == "experiment" or job.params[group] == option
-        assert all(0 <= value <= 1 for value in result.metrics.values())
-        assert "Accuracy" in str(run_table(result))
-        files = stored.artifacts(result)
-        assert stored.read_result(files[stored.EVALUATIONS]) == result
-        for name in {"val", "test", "in_sample"} & set(result.evaluations):
-            rows = stored.read_predictions(files[stored.predictions_file(name)])
-            assert np.mean(rows.correct) == result.metrics[f"{name}_accuracy"]
-            assert np.isfinite(rows.score).all()
+    jobs = [job(*point) for point in expand(COMPOSER, [choice, *SMALL, *needs(choice, tmp_path)])]
+    assert len({identify(built).config_id for built in jobs}) == len(jobs)
+    for built in jobs:
+        assert group == "experiment" or built.params[group] == option
+        check(built)
+
+
+@pytest.mark.parametrize(
+    "choice",
+    [
+        f"{group}={option}"
+        for group in ("transform", "feature", "reducer", "model", "clusterer", "protocol")
+        for option in COMPOSER.options(group)
+        if option != "bit_bands"
+    ],
+)
+def test_it_serves_signals_of_three_classes_too(choice):
+    check(
+        job(
+            "task=cbf task.rows=150 protocol=holdout clusterer=exact",
+            *SMALL,
+            choice,
+            "bands=first" * ("coeff" in choice),
+        )
+    )

@@ -1,19 +1,25 @@
 import pytest
+import yaml
 from hydra.types import RunMode
 from omegaconf import OmegaConf
+from support import job, write_files
 
 from parity_bench import evaluate
-from parity_bench.config.compose import Composer, typed
+from parity_bench.config.compose import Composer
 from parity_bench.config.grid import expand
 from parity_bench.config.identity import identify
-from parity_bench.config.job import Job
+from parity_bench.config.settings import typed
+from parity_bench.errors import InputError
+from parity_bench.result.kinds import Kind
 from parity_bench.tracker import provenance
+from parity_bench.transform.wavelets import dwt
 
-COMPOSER = Composer()
+COMPOSER = Composer.open()
+SPLITTER = "_target_: sklearn.model_selection."
 
 
 def identity(overrides=""):
-    return identify(Job(COMPOSER, overrides.split()))
+    return identify(job(overrides))
 
 
 @pytest.mark.parametrize(
@@ -27,12 +33,14 @@ def identity(overrides=""):
 )
 def test_the_quick_composition_equals_hydras(overrides):
     lines = overrides.split()
-    quick = COMPOSER.compose(lines).config
+    quick = COMPOSER.settings(lines).values
     launched = COMPOSER.load_sweep_config(COMPOSER.master([]), lines)
-    for config in (COMPOSER.load_configuration("config", lines, RunMode.RUN), launched):
+    hydras = COMPOSER.load_configuration("config", lines, RunMode.RUN)
+    for config in (hydras, launched):
         assert list(typed(config.hydra.overrides.task)) == lines
+        assert config.hydra.job.override_dirname == hydras.hydra.job.override_dirname
         assert config.hydra.runtime.choices.wavelet == quick["wavelet"]
-        own = OmegaConf.masked_copy(config, [key for key in config if key != "hydra"])
+        own = OmegaConf.masked_copy(config, [key for key in config if key in quick])
         assert OmegaConf.to_container(own, resolve=True) == quick
 
 
@@ -74,7 +82,7 @@ def test_a_null_counts_where_it_is_not_the_default():
 
 def test_the_last_override_of_a_key_wins():
     (point,) = expand(COMPOSER, ["level=2", "++level=4"])
-    assert Job(COMPOSER, point).params["level"] == "4"
+    assert job(*point).params["level"] == "4"
 
 
 def test_only_the_same_rows_and_splits_share_a_data_fingerprint():
@@ -97,7 +105,7 @@ def test_a_label_file_is_fingerprinted_by_content_and_read_anew(tmp_path):
 
     def after_writing(integers, modulus):
         path.write_text("integer,label\n" + "".join(f"{n},{n % modulus == 0}\n" for n in integers))
-        return identify(Job(Composer(), overrides)), evaluate(*overrides)
+        return identify(job(*overrides)), evaluate(*overrides)
 
     first, result = after_writing(range(400), 2)
     assert after_writing([*range(399, -1, -1), 7, 7], 2) == (first, result)
@@ -105,5 +113,99 @@ def test_a_label_file_is_fingerprinted_by_content_and_read_anew(tmp_path):
     assert other.reuse_id != first.reuse_id
     assert other_result != result
     assert "data.max" not in first.params
-    assert not result.family("shift")
+    assert not result.of(Kind.RANGE)
     assert first.notes == ["No range shift: there are no labels beyond the data."]
+
+
+def test_a_key_that_only_some_swept_options_have_is_left_out_for_the_others():
+    assert expand(COMPOSER, ["task=parity,divisible", "task.modulus=3,4"]) == [
+        ("task=parity",),
+        ("task=divisible", "task.modulus=3"),
+        ("task=divisible", "task.modulus=4"),
+    ]
+
+
+def test_the_fingerprints_of_released_data_stay():
+    """Runs of format 1 are paired with new ones by these."""
+    assert identity().data_id == "fd0abe48c10a6e2f6e360bdd56a1375c"
+
+
+@pytest.fixture
+def here(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+def test_recorded_names_come_from_what_ran(here):
+    first = job(
+        "task=prime transform=fourier model=logistic clusterer=exact reducer=pca protocol=holdout"
+    )
+    write_files(
+        here, {"conf/experiment/again.yaml": f"# @package _global_\n{yaml.safe_dump(first.recipe)}"}
+    )
+    assert job("experiment=again").params == first.params
+
+
+def test_a_plug_ins_own_setting_is_used_or_refused(here):
+    write_files(
+        here,
+        {
+            "conf/transform/shallow.yaml": f"_target_: {dwt.__module__}.dwt\nlevel: 1",
+            "conf/protocol/unsplit.yaml": f"{SPLITTER}LeaveOneOut\nn_splits: 3",
+            "conf/model/plain.yaml": "_target_: sklearn.svm.LinearSVC\nclass_weight: null",
+        },
+    )
+    shallow = job("transform=shallow level=4")
+    assert [column.name for column in shallow.extractor.columns] == ["A1", "D1"]
+    assert (shallow.params["transform.level"], "level" in shallow.params) == ("1", False)
+    assert job("model=plain protocol=holdout").bench.run().model[-1].estimator_.class_weight is None
+    with pytest.raises(InputError, match=r"protocol\.n_splits"):
+        job("protocol=unsplit").check()
+
+
+def test_a_clusterer_and_a_splitter_need_only_a_yaml_file(here):
+    write_files(
+        here,
+        {
+            "conf/clusterer/birch.yaml": "_target_: sklearn.cluster.Birch",
+            "conf/protocol/folds.yaml": f"{SPLITTER}KFold\nn_splits: 3\nshuffle: true",
+        },
+    )
+    built = job("clusterer=birch clusterer.n_clusters=3 protocol=folds data.max=999")
+    result, params = built.bench.run(), built.params
+    assert [len(split.clusters["A3"].centres) for split in result.of(Kind.SPLIT)] == [3, 3, 3]
+    assert (params["protocol.n_splits"], params["protocol.seed"], params["clusterer"]) == (
+        "3",
+        "42",
+        "birch",
+    )
+    assert "clusterer.n_init" not in params
+
+
+def test_a_plug_ins_code_and_files_are_part_of_its_configuration(here):
+    files = {
+        "conf/feature/mine.yaml": "_target_: mine.f\nweights: weights.txt",
+        "mine.py": "def f(band, weights):\n    import helper\n    return band[:, -1]",
+        "helper.py": "",
+        "weights.txt": "1",
+        "unrelated.py": "",
+    }
+    write_files(here, files)
+    ids = [identity("feature=mine").config_id]
+    for name in list(files)[1:]:
+        write_files(here, {name: files[name] + "\n# edited"})
+        ids.append(identity("feature=mine").config_id)
+    assert len(set(ids)) == 4
+    assert ids[-1] == ids[-2]
+    write_files(here, files)
+    assert identity("feature=mine").config_id == ids[0]
+
+
+def test_a_file_that_only_the_code_names_still_stops_reuse(here):
+    source = "import numpy\ndef f(band):\n    return band[:, int(numpy.loadtxt('at.txt'))]"
+    write_files(
+        here, {"conf/feature/mine.yaml": "_target_: mine.f", "mine.py": source, "at.txt": "-1"}
+    )
+    before = identity("feature=mine").reuse_id
+    write_files(here, {"at.txt": "-2"})
+    assert identity("feature=mine").reuse_id != before

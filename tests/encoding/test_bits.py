@@ -4,15 +4,12 @@ import reference
 from hypothesis import given
 from hypothesis import strategies as st
 
-from parity_bench.encoding.bits import Gray, LeftPad, Pow2, RightPad, unpack
+from parity_bench.encoding.bits import Gray, LeftPad, Pow2, RightPad
 from parity_bench.errors import InputError
 
 
 def signals(encoding, values):
-    found = {}
-    for rows, length, codes in encoding(np.array(values, dtype=np.uint64)):
-        found.update(zip(np.arange(len(values))[rows], unpack(codes, length).tolist(), strict=True))
-    return [found[row] for row in range(len(values))]
+    return [encoding(np.array([value], dtype=np.uint64))[0].tolist() for value in values]
 
 
 @pytest.mark.parametrize("kind", [LeftPad, RightPad, Gray, Pow2])
@@ -32,3 +29,10 @@ def test_the_first_studys_signals():
 def test_an_integer_too_wide_is_never_cut():
     with pytest.raises(InputError, match="256 needs 9 bits"):
         signals(LeftPad(width=8), [256])
+
+
+@pytest.mark.parametrize("encoding", [RightPad(), Pow2(), Gray(mask_bit=2), LeftPad(mask_bit=0)])
+def test_twins_are_the_integers_with_the_same_signal(encoding):
+    found = list(map(tuple, signals(encoding, range(300))))
+    keys = encoding.keys(np.arange(300, dtype=np.uint64)).tolist()
+    assert len(set(found)) == len(set(keys)) == len(set(zip(found, keys, strict=True))) < 300

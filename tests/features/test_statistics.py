@@ -3,6 +3,7 @@ import pytest
 from scipy import stats
 
 from parity_bench.features import statistics
+from parity_bench.features.profile import profile
 from parity_bench.features.symbolic import residues
 
 BAND = np.random.default_rng(0).normal(size=(20, 7))
@@ -10,6 +11,7 @@ SOURCES = {
     statistics.mav: lambda row: np.linalg.norm(row, 1) / len(row),
     statistics.energy: lambda row: row @ row,
     statistics.l2: np.linalg.norm,
+    statistics.std: np.std,
     statistics.entropy: lambda row: stats.entropy(row**2, base=2),
     statistics.skewness: stats.skew,
     statistics.kurtosis: stats.kurtosis,
@@ -22,10 +24,32 @@ def test_statistics_agree_with_numpy_and_scipy(statistic):
 
 
 @pytest.mark.parametrize("statistic", SOURCES)
-@pytest.mark.parametrize("noise", [0, 1e-14])
-def test_a_silent_band_gives_zero_whatever_its_rounding_error(statistic, noise):
+def test_a_silent_band_gives_zero(statistic):
     with np.errstate(all="raise"):
-        np.testing.assert_allclose(statistic(BAND * noise), 0, atol=1e-12)
+        assert not statistic(BAND * 0).any()
+
+
+@pytest.mark.parametrize(
+    "statistic", [statistics.entropy, statistics.skewness, statistics.kurtosis]
+)
+@pytest.mark.parametrize("unit", [1e-15, 1e15])
+def test_a_shape_has_no_unit(statistic, unit):
+    np.testing.assert_allclose(statistic(BAND * unit), statistic(BAND))
+
+
+def test_quantiles_are_numpys():
+    found = statistics.quantiles(BAND, 9)
+    assert list(found)[:3] == ["q0", "q12.5", "q25"]
+    np.testing.assert_allclose(
+        list(found.values()), np.quantile(BAND, np.linspace(0, 1, 9), axis=1)
+    )
+
+
+def test_a_profile_by_hand():
+    found = {name: value[0] for name, value in profile(np.arange(16.0)[None, ::-1]).items()}
+    assert (found["eighth1"], found["eighth8"], found["quarter1"]) == (0.5, 14.5, 13.5)
+    assert (found["shape8"], found["roughness"]) == (7 / 4, 1 / 4)
+    assert np.isfinite(list(profile(np.ones((1, 1))).values())).all()
 
 
 @pytest.mark.parametrize("statistic", [statistics.skewness, statistics.kurtosis])

@@ -1,14 +1,23 @@
 import numpy as np
 import pytest
-from sklearn.linear_model import LogisticRegression, RidgeClassifier
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.cluster import DBSCAN, Birch
+from sklearn.ensemble import AdaBoostClassifier, RandomForestClassifier
+from sklearn.linear_model import LogisticRegression, RidgeClassifier, RidgeClassifierCV
+from sklearn.metrics import balanced_accuracy_score
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import LinearSVC
+from support import job
 
 from parity_bench import VoteClassifier
-from parity_bench.encoding.bits import LeftPad
 from parity_bench.features.extractor import Extractor
 from parity_bench.features.statistics import energy
-from parity_bench.model.supervised import Balanced, rbf_svm
+from parity_bench.model.balanced import Balanced
+from parity_bench.model.ridge import Ridge
+from parity_bench.model.supervised import rbf_svm
 
 
 def test_the_score_is_the_weighted_mean_of_the_clusters_shares():
@@ -32,7 +41,7 @@ def test_a_column_that_varies_by_rounding_error_votes_the_base_rate(clusterer, v
 
 def test_total_energy_of_integers_with_equally_many_ones_is_constant():
     integers = np.array([n for n in range(4096) if n.bit_count() == 6], dtype=np.uint64)
-    bands = Extractor(LeftPad(), boundary="periodization", level=1, statistic=energy)(integers)
+    bands = Extractor(integers[:1], boundary="periodization", level=1, statistic=energy)(integers)
     total = bands.sum(axis=1, keepdims=True)
     assert len(set(VoteClassifier().fit(total, integers % 2).score_samples(total))) == 1
 
@@ -55,3 +64,67 @@ def test_a_rare_class_is_still_predicted(model):
     predicted = model.fit(X[:2000], y[:2000]).predict(X[2000:])
     assert predicted[y[2000:]].mean() > 0.5
     assert predicted[~y[2000:]].mean() < 0.5
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        CalibratedClassifierCV(LinearSVC()),
+        RandomForestClassifier(20),
+        AdaBoostClassifier(n_estimators=10),
+        make_pipeline(StandardScaler(), KNeighborsClassifier(25)),
+    ],
+)
+def test_any_classifier_predicts_primes(model):
+    result = job("task=prime protocol=holdout", model=model).bench.run()
+    assert result.metrics["test_balanced_accuracy"] > 0.62  # at a threshold of 0.5, 50 to 55
+
+
+@pytest.mark.parametrize(
+    "model", [VoteClassifier(n_clusters=5), Balanced(CalibratedClassifierCV()), Ridge()]
+)
+def test_rare_ones_among_many_classes_are_still_predicted(model):
+    generator = np.random.default_rng(0)
+    y = generator.choice(3, 6000, p=[0.9, 0.05, 0.05])
+    X = generator.normal(size=(6000, 2)) + 1.2 * np.eye(3)[y, 1:]
+    assert balanced_accuracy_score(y[3000:], model.fit(X[:3000], y[:3000]).predict(X[3000:])) > 0.55
+
+
+def test_of_many_classes_the_vote_takes_the_highest_share_against_its_training_share():
+    X, y = np.repeat([0, 9], [6, 6])[:, None], list("aaaabb" + "aaaaac")
+    vote = VoteClassifier("exact").fit(X, y)
+    expected = np.array([[4, 2, 0], [5, 0, 1]]) / 6
+    assert vote.predict_proba([[0], [9]]) == pytest.approx(expected)
+    assert vote.predict([[0], [9]]).tolist() == ["b", "c"]
+
+
+def test_the_vote_takes_any_clusterer_that_can_predict():
+    X, y = np.repeat([0, 5, 9], 10)[:, None], np.repeat([0, 1, 0], 10)
+    for vote in (VoteClassifier(Birch(n_clusters=3)), VoteClassifier("exact", n_clusters=3)):
+        assert vote.fit(X, y).predict_proba([[1], [5], [8]])[:, 1].tolist() == [0, 1, 0]
+    with pytest.raises(ValueError, match="DBSCAN has no predict"):
+        VoteClassifier(DBSCAN()).fit(X, y)
+
+
+@pytest.mark.parametrize(
+    ("rows", "columns", "classes"), [(60, 5, 2), (30, 80, 2), (45, 90, 3), (90, 9, 4)]
+)
+def test_ridge_is_scikit_learns(rows, columns, classes):
+    generator, y = np.random.default_rng(0), np.arange(rows) % (classes + 1) % classes
+    X, new = generator.normal(size=(2, rows, columns)) + y[:, None] / 3
+    ours = Ridge().fit(X, y)
+    theirs = RidgeClassifierCV(np.multiply(ours.alphas, columns), class_weight="balanced")
+    expected = make_pipeline(StandardScaler(), theirs).fit(X, y).decision_function(new)
+    assert ours.alpha_ == pytest.approx(theirs.alpha_)
+    np.testing.assert_allclose(ours.decision_function(new), expected, atol=1e-7)
+
+
+def test_a_solver_with_one_generator_for_the_process_repeats_itself_on_threads(monkeypatch):
+    def run(threads):
+        monkeypatch.setenv("OMP_NUM_THREADS", threads)
+        built = job(
+            "protocol=repeated data.max=3000 task=popcount_parity", model=LinearSVC(loss="hinge")
+        )
+        return built.bench.run()
+
+    assert run("1") == run("4")

@@ -16,7 +16,7 @@ def read(tmp_path_factory):
     def read_text(content, positive=None):
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         data = read_labels(str(path), positive)
-        return list(zip(data.integers.tolist(), data.labels.tolist(), strict=True))
+        return list(zip(data.inputs.tolist(), data.labels.tolist(), strict=True))
 
     return read_text
 
@@ -99,7 +99,7 @@ def test_any_two_labels_need_the_positive_one(read):
         ("1e+15,1", "spreadsheet"),
         ("1.0375E+03,1", "spreadsheet"),
         ("12345678901234568.0,1", "spreadsheet"),
-        ("7,maybe", "third class"),
+        ("7,maybe", "too few rows"),
         ("3,0", "but line 3"),
         ("1,001,1", "more cells"),
         ('7,"1\n8,0', "quotes"),
@@ -141,3 +141,13 @@ def test_any_tail_keeps_the_rows_or_is_refused(read, tail):
     except InputError as error:
         outcome = str(error)
     assert "line " in outcome or {(2, False), (3, True), (TOP, True)} <= set(outcome)
+
+
+def test_many_classes_and_groups(tmp_path):
+    rows = [f"{n},{['Red', 'green', 'BLUE'][n % 3]},{'pq'[n < 4]}" for n in range(9)]
+    (tmp_path / "labels.csv").write_text("\n".join(["integer,label,Source", *rows]))
+    data = read_labels(tmp_path / "labels.csv", group="source")
+    assert data.classes.array[data.labels[:3]].tolist() == ["red", "green", "blue"]
+    assert data.groups.tolist() == [0] * 4 + [1] * 5
+    with pytest.raises(InputError, match="Did you mean source"):
+        read_labels(tmp_path / "labels.csv", group="sorce")

@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 
 from parity_bench.errors import InputError
 from parity_bench.task import rules
-from parity_bench.task.dataset import Dataset, Range
+from parity_bench.task.dataset import Dataset
+from parity_bench.task.integers import Range
 
 INTEGERS = st.lists(st.integers(0, 2**64 - 1), min_size=1, max_size=30)
 
@@ -18,6 +19,7 @@ def labels(rule, values, **settings):
 def test_rules_agree_with_python_integers(values, modulus, bits):
     assert labels(rules.parity, values) == [n % 2 == 1 for n in values]
     assert labels(rules.divisible, values, modulus=modulus) == [n % modulus == 0 for n in values]
+    assert labels(rules.residue, values, modulus=7) == [n % 7 for n in values]
     assert labels(rules.popcount_parity, values) == [f"{n:b}".count("1") % 2 == 1 for n in values]
     assert labels(rules.sparse_parity, values, bits=list(bits)) == [
         sum(n >> bit & 1 for bit in bits) % 2 == 1 for n in values
@@ -44,15 +46,15 @@ def test_the_sieve_agrees_with_single_tests(low):
 
 
 def test_shuffling_keeps_the_classes_and_loses_the_rule():
-    data = rules.shuffled(Range(0, 9999))
+    data = rules.shuffled(Range(0, 9999).integers())
     assert data.labels.sum() == 5000
-    assert np.mean(data.labels == data.integers % 2) == pytest.approx(0.5, abs=0.02)
+    assert np.mean(data.labels == data.inputs % 2) == pytest.approx(0.5, abs=0.02)
     assert data.rule is None
 
 
-@pytest.mark.parametrize("rule", [lambda n: n % 3, lambda n: True, lambda n: n[:5] > 2])
-def test_a_rule_must_give_one_truth_value_per_integer(rule):
-    with pytest.raises(InputError, match="one label per integer"):
+@pytest.mark.parametrize("rule", [lambda n: n / 3, lambda n: True, lambda n: n[:5] > 2])
+def test_a_rule_must_give_one_label_per_integer(rule):
+    with pytest.raises(InputError, match=r"one label per row|whole numbers or text"):
         Dataset.from_rule(rule, Range(0, 20))
 
 

@@ -1,0 +1,88 @@
+"""Time `search` on recorded signals beside scikit-learn's GridSearchCV, on the same folds.
+
+Usage: python benchmarks/signal_search.py PATH [PATH ...], each as for task.path, of equal lengths.
+GridSearchCV is timed on every 47th point with its workers already started, and scaled up.
+"""
+
+import sys
+import tempfile
+import time
+import warnings
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pywt
+from measure import PRODUCT, measure
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.linear_model import RidgeClassifierCV
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import StandardScaler
+from tabulate import tabulate
+
+from parity_bench.model.ridge import Ridge
+from parity_bench.protocol.trial import validation_part
+from parity_bench.protocol.trials import holdout
+from parity_bench.task.signals import read_signals
+
+KEYS = ["wavelet", "boundary", "level"]
+GRID = list(product(pywt.wavelist(kind="discrete"), pywt.Modes.modes, range(1, 6)))
+SAMPLE = GRID[::47]
+
+
+class Bands(TransformerMixin, BaseEstimator):
+    def __init__(self, wavelet="db2", boundary="symmetric", level=3):
+        self.wavelet, self.boundary, self.level = wavelet, boundary, level
+
+    def fit(self, X, y=None):
+        return self
+
+    def transform(self, X):
+        with warnings.catch_warnings(action="ignore"):
+            bands = pywt.wavedec(np.array(X), self.wavelet, self.boundary, self.level)
+        return np.hstack([np.abs(band).mean(axis=-1) for band in bands])
+
+
+def grid_search(data, folds, points):
+    def settings(wavelet, boundary, level):
+        alphas = np.multiply(Ridge().alphas, (level + 1) * data.inputs.shape[1])
+        own = dict(zip(KEYS, (wavelet, boundary, level), strict=True))
+        return {f"bands__{key}": [v] for key, v in own.items()} | {"ridge__alphas": [alphas]}
+
+    ridge = RidgeClassifierCV(class_weight="balanced")
+    model = Pipeline([("bands", Bands()), ("scale", StandardScaler()), ("ridge", ridge)])
+    splits, started = [(fold.train, fold.rows) for fold in folds], time.perf_counter()
+    found = GridSearchCV(model, [settings(*p) for p in points], cv=splits, n_jobs=2, refit=False)
+    found.fit(data.inputs, data.labels)
+    scores = [found.cv_results_[f"split{n}_test_score"] for n in range(len(splits))]
+    pooled = np.average(scores, axis=0, weights=[len(rows) for _, rows in splits])
+    return time.perf_counter() - started, pooled
+
+
+def compare(path):
+    whole = read_signals(path)
+    data, folds = validation_part(whole, holdout(whole, 42, 0.2))
+    grid_search(data, folds, SAMPLE[:2])
+    seconds, scores = grid_search(data, folds, SAMPLE)
+    seconds *= len(GRID) / len(SAMPLE)
+    with tempfile.TemporaryDirectory() as folder:
+        measure([*PRODUCT, "protocol=holdout"], folder)  # makes the store
+        search = ["search", "task=signals", f"task.path={Path(path).resolve()}", "model=ridge"]
+        ours = measure([*PRODUCT, *search], folder)
+        table = pd.read_csv(next(Path(folder).rglob("search.csv"))).set_index(KEYS)
+    gap = np.abs(table.val_accuracy[SAMPLE] - scores).max()
+    return [
+        Path(path).name,
+        seconds,
+        ours.seconds,
+        seconds / ours.seconds,
+        ours.megabytes,
+        100 * gap,
+    ]
+
+
+if __name__ == "__main__":
+    headers = ["Set", "GridSearchCV s", "search s", "Ratio", "MB", "Largest gap, points"]
+    print(tabulate(map(compare, sys.argv[1:]), headers, "github", floatfmt=".1f"))

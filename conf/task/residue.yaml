@@ -1,0 +1,3 @@
+# The integer's remainder, which makes as many classes as the modulus.
+_target_: parity_bench.task.rules.residue
+modulus: 3

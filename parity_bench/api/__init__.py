@@ -1,0 +1,1 @@
+"""The Python entry points. They share their runner with the commands."""

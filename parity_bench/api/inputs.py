@@ -1,0 +1,36 @@
+"""From the arguments of a call to what a command would have."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from parity_bench.config.compose import Composer
+from parity_bench.config.parts import Parts
+from parity_bench.config.settings import GROUPS
+from parity_bench.config.sources import Sources
+from parity_bench.errors import InputError, check_choice
+from parity_bench.task.given import from_arrays
+
+
+def prepared(
+    X: Any, y: Any, groups: Any, steps: Mapping[str, Any], config_dir: str | None = None
+) -> tuple[Composer, Parts]:
+    for group in steps:
+        check_choice("argument", group, GROUPS)
+    sources = Sources(None if config_dir is None else str(config_dir))
+    parts = Parts(sources, steps)
+    if X is not None or y is not None or groups is not None:
+        if X is None or y is None or "task" in steps:
+            raise InputError("Arrays are the task: pass both X and y, and no task=.")
+        parts.use_arrays(from_arrays(X, y, groups))
+    return Composer.open(sources), parts
+
+
+def lines(overrides: tuple[str, ...], parts: Parts) -> list[str]:
+    """The overrides, which must not name what an argument gives."""
+    for line in overrides:
+        if not isinstance(line, str):
+            raise InputError('Overrides are text, such as "level=2". Pass arrays as X= and y=.')
+        key = line.lstrip("+~").partition("=")[0]
+        if key in parts.given and line != "task=signals":
+            raise InputError(f"{key} is given twice: by an argument, and by {line}. Drop one.")
+    return [line for line in overrides if line not in ("-m", "--multirun")]

@@ -1,0 +1,78 @@
+"""Read stored runs from Python.
+
+`tracking_uri` names the store: by default MLFLOW_TRACKING_URI, or else mlflow.db in the working
+directory. A `run_id` may be any start of the id that no other run has.
+"""
+
+import warnings
+from typing import TYPE_CHECKING, Any
+
+from parity_bench.tracker.helper import reading
+from parity_bench.tracker.location import DEFAULT_EXPERIMENT, Location
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from sklearn.pipeline import Pipeline
+
+
+def load_runs(
+    experiment: str = DEFAULT_EXPERIMENT,
+    filter_string: str = "",
+    tracking_uri: str | None = None,
+    sweep: str | None = None,
+) -> "pd.DataFrame":
+    """The table of a report's runs.csv: a row per configuration, grouped and ranked.
+
+    Parameters
+    ----------
+    experiment
+        The MLflow experiment.
+    filter_string
+        An MLflow filter, such as "params.wavelet = 'db2'" or "tags.owner = 'me'".
+    sweep
+        Only the runs of one command: its id, or "last".
+    """
+    with reading(Location.find(tracking_uri), experiment) as store:
+        from parity_bench.report.frames import ranked_frame
+        from parity_bench.result.comparison import group_runs
+
+        return ranked_frame(group_runs(store.ask("select", filter_string, sweep).runs))
+
+
+def load_predictions(
+    run_id: str, evaluation: str = "test", tracking_uri: str | None = None
+) -> "pd.DataFrame":
+    """A run's scored rows, with the task's own labels. `evaluation` is test, val or in_sample."""
+    with reading(Location.find(tracking_uri), None) as store:
+        from parity_bench.report.frames import predictions_frame
+
+        run = store.ask("run", run_id)
+        return predictions_frame(store.ask("predictions", run, evaluation), run.result.classes)
+
+
+def load_model(
+    run_id: str,
+    X: Any = None,
+    y: Any = None,
+    groups: Any = None,
+    tracking_uri: str | None = None,
+    config_dir: str | None = None,
+    **steps: Any,
+) -> "Pipeline":
+    """A run's frozen model, fitted anew from its recorded settings.
+
+    It is refused unless it predicts the run's test rows as the run did. A run that was made from
+    arrays, functions or estimators needs the same arguments again.
+    """
+    location = Location.find(tracking_uri)
+    with reading(location, None) as store:
+        from parity_bench.api.inputs import prepared
+        from parity_bench.jobs.rerun import Rerun
+
+        rerun = Rerun.of(run_id, location, store, *prepared(X, y, groups, steps, config_dir))
+        model = rerun.frozen_model()
+    for group in rerun.changed_code:
+        warnings.warn(
+            f"The {group} plug-in has changed, but still predicts as it did.", stacklevel=2
+        )
+    return model

@@ -1,0 +1,161 @@
+"""Run configurations from Python.
+
+Each function takes command-line overrides. `X`, `y` and `groups` replace the task: `X` holds a
+signal per row, or integers if it is one column of them. A keyword that names a group, such as
+`feature=my_function` or `model=RandomForestClassifier()`, replaces that group's option.
+"""
+
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from parity_bench.api.inputs import lines, prepared
+from parity_bench.config.grid import expand, one_point
+from parity_bench.config.job import Job
+from parity_bench.errors import InputError, JobError
+from parity_bench.jobs import search as searching
+from parity_bench.jobs.runner import Destination, Runner
+from parity_bench.result.evaluation import Result
+from parity_bench.tracker.helper import borrowed
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from sklearn.pipeline import Pipeline
+
+
+def evaluate(
+    *overrides: str, X: Any = None, y: Any = None, groups: Any = None, **steps: Any
+) -> Result:
+    """Run one configuration. Nothing is stored.
+
+    The result has `metrics`, under their stored names, and the frozen `model`.
+
+    Examples
+    --------
+    >>> evaluate("wavelet=haar", "protocol=holdout").metrics["val_accuracy"]
+    0.613
+    """
+    composer, parts = prepared(X, y, groups, steps)
+    point = one_point(composer, lines(overrides, parts), "evaluate()")
+    return Job(composer.settings(point), parts).bench.run()
+
+
+def pipeline(*overrides: str, **steps: Any) -> "Pipeline":
+    """One configuration as an unfitted scikit-learn pipeline, for integers or for signals.
+
+    Its steps are `representation`, then `scaler` and `reducer` where it has them, and `model`.
+
+    Examples
+    --------
+    >>> integers = [[n] for n in range(200)]
+    >>> fitted = pipeline("boundary=constant", "wavelet=sym4").fit(integers, [0, 1] * 100)
+    >>> fitted.predict([[301], [302]])
+    array([1, 0])
+    """
+    from sklearn.pipeline import Pipeline
+
+    from parity_bench.config.learner import build_learner
+    from parity_bench.features.representation import Representation
+
+    composer, parts = prepared(None, None, None, steps)
+    job = Job(composer.settings(one_point(composer, lines(overrides, parts), "pipeline()")), parts)
+    learner, _ = build_learner(job)
+    columns = job.extractor.columns if learner.band_weights else ()
+    representation = Representation(**job.representation, inputs="auto")
+    return Pipeline([("representation", representation), *learner.steps(columns)])
+
+
+def sweep(
+    *overrides: str, X: Any = None, y: Any = None, groups: Any = None, **steps: Any
+) -> "pd.DataFrame":
+    """Run and store every combination of the values, one after the other.
+
+    Returns a row per run, with its `run_id`, every parameter and every metric. If a job fails, the
+    others are still stored, and then the error lists each failure.
+    """
+    composer, parts = prepared(X, y, groups, steps)
+    grid = [composer.settings(point) for point in expand(composer, lines(overrides, parts))]
+    with borrowed() as helper, Runner(parts, Destination.of(grid[0]), helper) as runner:
+        runner.plan(grid)
+        runner.run_here()
+        outcome = runner.account()
+    if outcome.failures:
+        raise JobError(outcome.failure_report)
+
+    from parity_bench.report.frames import runs_frame
+
+    return runs_frame(outcome.distinct)
+
+
+@dataclass(frozen=True)
+class Winner:
+    """A search's choice, tested and stored. `model` is its frozen model, fitted."""
+
+    run_id: str
+    params: Mapping[str, str]
+    result: Result = field(repr=False)
+    model: "Pipeline" = field(repr=False)
+
+    @property
+    def metrics(self) -> dict[str, float]:
+        return self.result.metrics
+
+    def _repr_html_(self) -> str:
+        return self.result._repr_html_()
+
+
+@dataclass(frozen=True)
+class Search:
+    """Every configuration, ranked on validation, and the winner. It unpacks as those two.
+
+    A grid over several data sets has a winner for each, and a column `data` in its table.
+    """
+
+    table: "pd.DataFrame"
+    winners: Sequence[Winner]
+
+    @property
+    def winner(self) -> Winner:
+        if len(self.winners) > 1:
+            raise InputError(f"This search has {len(self.winners)} data sets. Use .winners.")
+        return self.winners[0]
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter((self.table, self.winner))
+
+    def _repr_html_(self) -> str:
+        tested = (
+            f"<p>Run {one.run_id[:8]}, a winner:</p>{one._repr_html_()}" for one in self.winners
+        )
+        return self.table.head(10).to_html() + "".join(tested)
+
+
+def search(
+    *overrides: str, X: Any = None, y: Any = None, groups: Any = None, **steps: Any
+) -> Search:
+    """Choose on validation, then test and store the winner alone.
+
+    With no sweep of yours, the grid is every wavelet, boundary and level from 1 to 5.
+    """
+    composer, parts = prepared(X, y, groups, steps)
+    with borrowed() as helper:
+        found = searching.search(composer, parts, lines(overrides, parts), helper)
+    if found.outcome.failures:
+        raise JobError(found.outcome.failure_report)
+    for line in found.omissions:
+        warnings.warn(line, stacklevel=2)
+
+    import pandas as pd
+
+    from parity_bench.report.frames import search_frame
+
+    tables, winners = [], []
+    for ranking in found.rankings:
+        run, table = found.outcome.runs[ranking.winner.overrides], search_frame(ranking)
+        if len(found.rankings) > 1:
+            table.insert(0, "data", run.identity.data_name)
+        model = found.models[ranking.winner.overrides]
+        tables.append(table)
+        winners.append(Winner(run.run_id, run.identity.params, run.result, model))
+    return Search(pd.concat(tables, ignore_index=True), winners)

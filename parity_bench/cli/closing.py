@@ -1,0 +1,21 @@
+"""What a command prints once its runs are stored."""
+
+from parity_bench.errors import JobError
+from parity_bench.jobs.outcome import Outcome
+from parity_bench.jobs.runner import Destination
+from parity_bench.report.leaderboard import run_table, runs_table
+
+
+def print_outcome(outcome: Outcome, destination: Destination, sweeping: bool) -> None:
+    """Raises if a job failed."""
+    if runs := outcome.distinct:
+        if sweeping:
+            print(runs_table(runs))
+        else:
+            print(
+                runs[0].identity.name, run_table(runs[0].result), *runs[0].identity.notes, sep="\n"
+            )
+        which = f"Sweep id: {outcome.launch[:8]}" if sweeping else f"Run id: {runs[0].run_id[:8]}"
+        print(f"\n{outcome.summary} in {destination}. {which}.")
+    if outcome.failures:
+        raise JobError(outcome.failure_report)

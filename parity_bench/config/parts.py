@@ -1,0 +1,125 @@
+"""What the jobs of one command share: options, data sets and their trials."""
+
+import uuid
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property, partial
+from inspect import Parameter
+from typing import Any, TypeVar
+
+import numpy as np
+
+from parity_bench.config import steps
+from parity_bench.config.sources import Sources
+from parity_bench.config.steps import Step
+from parity_bench.encoding.base import Custom, Encoding
+from parity_bench.options import Node, read_options
+from parity_bench.protocol.trial import Trial, validation_part
+from parity_bench.result.run import digest
+from parity_bench.signatures import parameters, unbound, wanted
+from parity_bench.task.dataset import Dataset
+
+Kept = TypeVar("Kept", Dataset, "Schedule")
+_KEPT_BYTES = 2**30
+
+
+@dataclass(frozen=True, eq=False)
+class Schedule:
+    """A data set with its trials."""
+
+    data: Dataset
+    trials: Sequence[Trial]
+
+    @cached_property
+    def data_id(self) -> str:
+        """Equal only for runs that score the same labelled rows after training on the same rows.
+
+        Stored runs are paired by this, so the bytes and their order must never change.
+        """
+        data = self.data
+        rows = [
+            part
+            for trial in self.trials
+            if trial.rows is not None and trial.change is None
+            for part in (trial.train, trial.rows)
+        ]
+        rows.append(self.trials[0].train)  # a range shift alone scores no rows of the data
+        rows += [] if data.groups is None else [data.groups]
+        labels = data.labels.astype("<u1" if len(data.classes) <= 256 else "<u2")
+        arrays = [data.keys.astype("<u8"), labels, *(np.asarray(part, "<i4") for part in rows)]
+        return digest(*(np.ascontiguousarray(array).data.cast("B") for array in arrays))
+
+    @cached_property
+    def validation(self) -> "Schedule":
+        """The validation trials alone, on a data set that holds no test row and labels no range."""
+        return Schedule(*validation_part(self.data, self.trials))
+
+
+class Parts:
+    """`objects` are steps that a caller in Python gave in place of options, by group.
+
+    `launch` is the id of the command.
+    """
+
+    def __init__(
+        self, sources: Sources, objects: Mapping[str, Any] | None = None, launch: str = ""
+    ) -> None:
+        sources.allow_imports()
+        self.sources = sources
+        self.given = {group: steps.from_object(group, v) for group, v in (objects or {}).items()}
+        self.launch = launch or uuid.uuid4().hex
+        self._options = cache(partial(read_options, sources.folders))
+        self._steps: dict[tuple[str, str | None, str], Step] = {}
+        self._encodings: dict[tuple[Step, str], Encoding] = {}
+        self._kept: dict[Hashable, tuple[Any, int]] = {}
+
+    def use_arrays(self, data: Dataset) -> None:
+        self.given["task"] = Step("task", "arrays", lambda: data)
+
+    def step(self, group: str, node: Node, chosen: str | None) -> Step | None:
+        """None for an empty option, such as `reducer=none`."""
+        if group in self.given:
+            return self.given[group]
+        own = {k: v for k, v in node.items() if k not in steps.SHARED_KEYS.get(group, ())}
+        if not own and group in ("symbolic", "reducer"):
+            return None
+        if (key := (group, chosen, repr(own))) not in self._steps:
+            options = self._options(group)
+            self._steps[key] = steps.from_node(group, own, chosen, options, self.sources)
+        return self._steps[key]
+
+    def encoding(self, step: Step, shared: Node) -> Encoding:
+        """Built once, since one may hold a large table."""
+        if (key := (step, repr(shared))) not in self._encodings:
+            made = step.function
+            if settings := wanted(made, shared) if not isinstance(made, Encoding) else {}:
+                made = partial(made, **settings)
+            if isinstance(unbound(made), type):
+                made = made()
+            if not isinstance(made, Encoding):
+                made = Custom(made, shared["mask_bit"])
+            self._encodings[key] = made
+        return self._encodings[key]
+
+    def kept(self, key: Hashable, make: Callable[[], Kept]) -> Kept:
+        """Data and splits can take gigabytes, so the oldest make way."""
+        if (found := self._kept.get(key)) is None:
+            made = make()
+            found = self._kept[key] = made, _size(made)
+            for old in list(self._kept)[:-2]:  # the latest two may be this job's data and trials
+                if sum(size for _, size in list(self._kept.values())) > _KEPT_BYTES:
+                    self._kept.pop(old, None)
+        kept: Kept = found[0]
+        return kept
+
+
+def takes_integers(task: Callable[..., Any]) -> bool:
+    """A rule has a parameter that its YAML file leaves open. Other tasks bring their own inputs."""
+    named = (Parameter.POSITIONAL_ONLY, Parameter.POSITIONAL_OR_KEYWORD)
+    return any(p.kind in named and p.default is p.empty for p in parameters(task).values())
+
+
+def _size(kept: Dataset | Schedule) -> int:
+    if isinstance(kept, Dataset):
+        return kept.inputs.nbytes
+    return kept.data.inputs.nbytes + sum(trial.train.nbytes for trial in kept.trials)

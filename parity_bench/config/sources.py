@@ -1,0 +1,52 @@
+"""Where a command finds its YAML files, its plug-ins and the files that they name."""
+
+import sys
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from parity_bench.errors import InputError
+from parity_bench.options import CONF
+
+
+@dataclass(frozen=True)
+class Sources:
+    """The working directory, and Hydra's three flags as they were typed."""
+
+    config_dir: str | None = None
+    config_path: str | None = None
+    config_name: str | None = None
+    root: Path = field(default_factory=Path.cwd)
+
+    def __post_init__(self) -> None:
+        for flag, folder in (("dir", self.config_dir), ("path", self.config_path)):
+            if folder is not None and not (self.root / folder).is_dir():
+                raise InputError(f"--config-{flag} {folder} is not a folder.")
+
+    @cached_property
+    def main(self) -> Path:
+        """The folder that Hydra looks in first."""
+        return (self.root / self.config_path).resolve() if self.config_path else CONF
+
+    @cached_property
+    def user_folders(self) -> list[Path]:
+        """Those that add options to the built-in ones."""
+        folders = [(self.root / name).resolve() for name in ("conf", self.config_dir) if name]
+        return [f for f in dict.fromkeys(folders) if f.is_dir() and f not in (CONF, self.main)]
+
+    @property
+    def folders(self) -> list[Path]:
+        return list(dict.fromkeys([self.main, CONF, *self.user_folders]))
+
+    @property
+    def import_folders(self) -> list[Path]:
+        named = [(self.root / f).resolve() for f in (self.config_dir, self.config_path) if f]
+        return [self.root, *(place for folder in named for place in (folder, folder.parent))]
+
+    @property
+    def flags(self) -> list[str]:
+        typed = {"dir": self.config_dir, "path": self.config_path, "name": self.config_name}
+        return [word for flag, v in typed.items() if v for word in (f"--config-{flag}", v)]
+
+    def allow_imports(self) -> None:
+        sys.path.extend(str(f) for f in self.import_folders if str(f) not in sys.path)

@@ -1,0 +1,115 @@
+"""Which column of the features holds what."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+
+import numpy as np
+
+from parity_bench.arrays import Floats
+from parity_bench.errors import InputError, check_choice
+from parity_bench.features.statistics import Statistic
+from parity_bench.transform.bands import Bands
+
+SYMBOLIC_BAND = "symbolic"
+
+
+@dataclass(frozen=True)
+class Column:
+    """A feature's name, and the band and channel that it comes from."""
+
+    band: str
+    name: str
+    channel: int = 0
+
+
+class Layout:
+    """The chosen bands in the transform's order, each channel by channel; then the symbolic ones.
+
+    It is read off one input, whose `signals` have a row per channel.
+    """
+
+    def __init__(
+        self,
+        signals: Floats,
+        bands: Bands,
+        asked: str | Sequence[str],
+        statistic: Statistic,
+        symbolic: Sequence[str],
+    ) -> None:
+        self.channels, self.length = signals.shape
+        self.all_bands, self._symbolic = list(bands), symbolic
+        self.bands = _chosen(self.all_bands, asked)
+        if not self.bands and not symbolic:
+            raise InputError(f"bands is empty. Choose from: {', '.join(self.all_bands)}.")
+        self.values_per_row = max(signals.size, sum(band.size for band in bands.values()))
+        self._parts = {name: _parts(statistic(bands[name]), bands[name]) for name in self.bands}
+        ends = list(accumulate((self.channels * len(p) for p in self._parts.values()), initial=0))
+        self._places = dict(zip(self.bands, map(slice, ends, ends[1:]), strict=False))
+        self.width = ends[-1] + len(symbolic)
+
+    @cached_property
+    def columns(self) -> list[Column]:
+        def name(band: str, channel: int, part: str | int) -> str:
+            prefix = f"ch{channel} " if self.channels > 1 else ""
+            return f"{prefix}{band} {part if isinstance(part, str) else [part]}".strip()
+
+        return [
+            Column(band, name(band, channel, part), channel)
+            for band, parts in self._parts.items()
+            for channel in range(self.channels)
+            for part in parts
+        ] + [Column(SYMBOLIC_BAND, name) for name in self._symbolic]
+
+    def match(self, names: Sequence[str], length: int, by_place: bool) -> dict[str, str]:
+        """Which chosen band each of a signal's own bands is. One that it lacks counts as zeros.
+
+        A signal that is longer than any seen before may have more bands, which are left out.
+        """
+        strange = [name for name in names if name not in self.all_bands]
+        if strange and not by_place and (length <= self.length or self.all_bands[0] not in names):
+            raise InputError(
+                f"The transform gives the band {strange[0]} for some lengths of signal only. It "
+                "needs equal lengths: cut the signals, or choose another transform."
+            )
+        pairs = zip(names, self.all_bands if by_place else names, strict=False)
+        return {own: name for own, name in pairs if name in self._places}
+
+    def place(self, summaries: Mapping[str, Floats], features: Floats) -> None:
+        """Write each band's summary into `features`, which has a row per feature."""
+        for band, summary in summaries.items():
+            place = features[self._places[band]]
+            if summary.size != place.size:
+                raise InputError(
+                    "This feature needs signals of equal length: these differ, so single "
+                    "coefficients do not line up. Choose a feature that summarises a band."
+                )
+            place[:] = summary.reshape(features.shape[1], -1).T
+
+
+def as_matrix(summary: Floats | dict[str, Floats], band: Floats) -> Floats:
+    """A statistic's answer with a column per value."""
+    parts = list(summary.values()) if isinstance(summary, dict) else [summary]
+    for shape in {np.shape(part) for part in parts} or {()}:
+        if shape[:1] != (len(band),) or len(shape) > (1 if isinstance(summary, dict) else 2):
+            raise InputError(
+                f"A feature must return one value per row, but for a band of shape {band.shape} "
+                f"it gave {shape}. Reduce with axis=1."
+            )
+    return np.array(parts).T if len(parts) > 1 else np.reshape(parts[0], (len(band), -1))
+
+
+def _parts(summary: Floats | dict[str, Floats], band: Floats) -> Sequence[str | int]:
+    width = as_matrix(summary, band).shape[1]
+    if isinstance(summary, dict):
+        return list(map(str, summary))
+    return range(width) if np.ndim(summary) == 2 else [""]
+
+
+def _chosen(names: list[str], asked: str | Sequence[str]) -> list[str]:
+    if asked in ("all", "first"):
+        return names if asked == "all" else names[:1]
+    listed = asked if isinstance(asked, list | tuple) else [asked]
+    chosen = {check_choice("band", name, names) for name in listed}
+    return [name for name in names if name in chosen]

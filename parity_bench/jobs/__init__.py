@@ -1,0 +1,1 @@
+"""Running jobs, for the commands and for the Python API alike."""

@@ -1,0 +1,191 @@
+"""Check, run, store and account for the jobs of one command."""
+
+import time
+from collections.abc import Iterable, Mapping
+from concurrent.futures import Future
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import yaml
+from tqdm import tqdm
+
+from parity_bench.config.identity import identify
+from parity_bench.config.job import Job
+from parity_bench.config.parts import Parts
+from parity_bench.config.settings import Settings
+from parity_bench.errors import InputError, StoreError, describe
+from parity_bench.jobs.outcome import Outcome
+from parity_bench.jobs.stopping import Interrupted
+from parity_bench.overrides import Point
+from parity_bench.result.evaluation import Result
+from parity_bench.result.run import CONFIG_FILE, Identity, Run
+from parity_bench.tracker.helper import Helper
+from parity_bench.tracker.location import DEFAULT_EXPERIMENT, Location
+
+Files = Mapping[str, bytes]
+
+
+@dataclass(frozen=True)
+class Destination:
+    """Where a command's runs go."""
+
+    location: Location
+    experiment: str
+    resume: bool = False
+
+    @classmethod
+    def of(cls, settings: Settings) -> Self:
+        tracking = {"experiment": DEFAULT_EXPERIMENT} | settings.tracking
+        name = "" if tracking["experiment"] is None else str(tracking["experiment"])
+        if not name.strip() or len(name) > 250:
+            raise InputError("tracking.experiment must be a name of 1 to 250 characters.")
+        if not isinstance(resume := tracking["resume"], bool):
+            raise InputError(f"resume must be true or false, not {resume!r}.")
+        return cls(Location.find(tracking.get("uri")), name, resume)
+
+    def __str__(self) -> str:
+        return f"{self.location}, experiment {self.experiment!r}"
+
+
+class Runner:
+    """Use it in a `with` block, which ends the runs that are left open and says what is stored.
+
+    The helper process starts only once a job has passed its quick checks, unless one is given.
+    """
+
+    def __init__(
+        self, parts: Parts, destination: Destination, helper: Helper | None = None
+    ) -> None:
+        self.parts, self.destination = parts, destination
+        self.outcome = Outcome(parts.launch)
+        self.waiting: dict[Point, Job] = {}
+        self.stored_elsewhere = 0  # by earlier commands, or by a launcher's workers
+        self._helper, self._owns_helper, self._opened = helper, helper is None, False
+        self._identities: dict[Point, Identity] = {}
+        self._finishing: list[Future[Any]] = []
+
+    @property
+    def helper(self) -> Helper:
+        self._helper = self._helper or Helper()
+        return self._helper
+
+    def open(self, create: bool = True) -> None:
+        """Start to open the store. A server must answer first; a file fails soon enough."""
+        if not self._opened:
+            self._opened, to = True, self.destination
+            place = to.location, to.experiment, self.parts.launch, self.parts.sources.root
+            self.helper.send("write", *place, create)
+            if to.location.path is None:
+                self.wait()
+
+    def wait(self) -> None:
+        """Block until everything so far is stored."""
+        self.helper.drain()
+        self.helper.check()
+
+    def plan(self, settings: Iterable[Settings]) -> list[Point]:
+        """Check every job before any runs. Returns the distinct ones that are not reused."""
+        outcome, jobs = self.outcome, {one.overrides: Job(one, self.parts) for one in settings}
+        for point, job in jobs.items():
+            with outcome.attempt(point):
+                job.check()
+        if not (jobs := {p: job for p, job in jobs.items() if p not in outcome.failures}):
+            raise outcome.refusal()
+        _ = self.helper  # it imports MLflow while this process imports scikit-learn
+        if self.destination.location.path is None:  # a file is made only for a valid job
+            self.open()
+        first: dict[str, Point] = {}
+        for point, job in jobs.items():
+            with outcome.attempt(point):
+                self._identities[point] = identify(job)
+                first.setdefault(self._identities[point].reuse_id, point)
+        if not first:
+            raise outcome.refusal()
+        self.open()
+        for reuse_id in self._reuse([self._identities[point] for point in first.values()]):
+            del first[reuse_id]
+        self.waiting = {point: jobs[point] for point in first.values()}
+        return list(self.waiting)
+
+    def run(self, settings: Settings, files: Files | None = None, planned: bool = True) -> Result:
+        """Run and store one job. One that was planned from these settings is not built again."""
+        job = self.waiting.pop(settings.overrides, None)
+        if job is None or job.settings.values != settings.values:
+            job = Job(settings, self.parts)
+        identity = self._identities[settings.overrides] = identify(job)
+        self.open()
+        self.helper.check()
+        if not planned and self._reuse([identity]):
+            stored: list[Run] = self.helper.ask("launched")
+            return next(run.result for run in stored if run.identity.reuse_id == identity.reuse_id)
+        files = {CONFIG_FILE: yaml.safe_dump(job.recipe, sort_keys=False).encode(), **(files or {})}
+        self.helper.send("start", identity, time.time())
+        try:
+            result = job.bench.run(checkpoint=self.helper.check)
+        except Exception as error:
+            self.helper.send("fail", describe(error), files)
+            raise
+        finishing = self.helper.send("finish", replace(result, model=None), files, time.time())
+        self._finishing.append(finishing)
+        return result
+
+    def run_here(self, files: Mapping[Point, Files] | None = None) -> dict[Point, Any]:
+        """Run the planned jobs one by one, without Hydra's launcher.
+
+        Returns the frozen models of those that have `files`.
+        """
+        models: dict[Point, Any] = {}
+        files = files or {}
+        for point in tqdm(list(self.waiting), "jobs", leave=False, disable=None, delay=1):
+            with self.outcome.attempt(point):
+                model = self.run(self.waiting[point].settings, files.get(point)).model
+                models |= {point: model} if point in files else {}
+        return models
+
+    def account(self) -> Outcome:
+        """Ask the store what it holds of this command. A job that is not there has failed."""
+        stored: dict[str, Run] = {r.identity.reuse_id: r for r in self.helper.ask("launched")}
+        outcome = self.outcome
+        causes: dict[str, str] = {}
+        for point, identity in self._identities.items():
+            if run := stored.get(identity.reuse_id):
+                outcome.runs[point] = replace(run, identity=identity)
+                outcome.failures.pop(point, None)
+            else:
+                cause = outcome.failures.get(point, "It was killed, or ended without a result.")
+                outcome.failures[point] = causes.setdefault(identity.reuse_id, cause)
+        # Another sweeper's workers run jobs that this process never sees.
+        known = {run.run_id for run in outcome.runs.values()}
+        outcome.runs |= {(run.run_id,): run for run in stored.values() if run.run_id not in known}
+        return outcome
+
+    def _reuse(self, identities: list[Identity]) -> list[str]:
+        reused: list[str] = self.helper.ask("reuse", identities) if self.destination.resume else []
+        self.stored_elsewhere += len(reused)
+        return reused
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if self._helper is None:
+            return
+        self._helper.drain()
+        failure = self._helper.error or (error if isinstance(error, StoreError) else None)
+        stored = self.stored_elsewhere + sum(bool(call.result()) for call in self._finishing)
+        if self._opened and not self._helper.error:
+            with suppress(StoreError):
+                self._helper.ask("end_unfinished", "KILLED")
+                stored = len(self._helper.ask("launched")) if error else stored
+        if self._owns_helper:
+            self._helper.close()
+        planned = len({identity.reuse_id for identity in self._identities.values()})
+        advice = (
+            f"{stored:,} of {max(planned, stored):,} runs are stored. To go on, repeat the command "
+            "with resume=true."
+        )
+        if failure:
+            raise StoreError(f"{failure}\n{advice if stored else 'No run was stored.'}") from None
+        if isinstance(error, Interrupted) and stored:
+            error.advice = advice

@@ -1,0 +1,142 @@
+"""Choose on validation over a large grid, then test the winner alone."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, cast
+
+import numpy as np
+
+from parity_bench import limits
+from parity_bench.config.compose import Composer
+from parity_bench.config.grid import expand, is_sweep, with_protocol
+from parity_bench.config.job import Job
+from parity_bench.config.parts import Parts
+from parity_bench.config.settings import Settings
+from parity_bench.errors import InputError, describe
+from parity_bench.jobs.outcome import Outcome
+from parity_bench.jobs.runner import Destination, Runner
+from parity_bench.overrides import Point
+from parity_bench.parallel import process_map
+from parity_bench.result.candidate import Candidate, Ranking, ranked
+from parity_bench.result.evaluation import Predictions
+from parity_bench.result.kinds import Kind
+from parity_bench.result.run import SEARCH_FILE, config_id
+from parity_bench.tracker.helper import Helper
+
+GRID = ("wavelet=glob(*)", "boundary=glob(*)", "level=range(1,6)")
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """Why a point has no score. One that means nothing is no failure, but one that crashed is."""
+
+    cause: str
+    crashed: bool
+
+
+@dataclass(frozen=True)
+class Searched:
+    """`outcome` holds the winners' runs, and `models` their frozen models."""
+
+    rankings: Sequence[Ranking]
+    skipped: dict[Point, Skipped]
+    outcome: Outcome
+    models: dict[Point, Any]
+    destination: Destination
+
+    @property
+    def omissions(self) -> list[str]:
+        """A line for each reason why points have no score."""
+        lines = []
+        for reason in dict.fromkeys(self.skipped.values()):
+            first, *more = (point for point, why in self.skipped.items() if why == reason)
+            which = " ".join(first) + (f" and {len(more):,} more" if more else "")
+            lines.append(f"{'Failed' if reason.crashed else 'Skipped'}: {which}: {reason.cause}")
+        return lines
+
+
+def search(
+    composer: Composer, parts: Parts, overrides: Sequence[str], helper: Helper | None = None
+) -> Searched:
+    grid = [composer.settings(point) for point in grid_of(composer, overrides)]
+    valid = _first_valid(grid, parts)
+    # An earlier run of the winner would lack this search's table.
+    destination = replace(Destination.of(grid[0]), resume=False)
+    with Runner(parts, destination, helper) as runner:
+        runner.open()
+        rankings, skipped = validate(grid, parts, valid, runner)
+
+        from parity_bench.report.frames import search_frame, to_csv
+
+        tables = {r.winner.overrides: {SEARCH_FILE: to_csv(search_frame(r))} for r in rankings}
+        runner.plan(map(composer.settings, tables))
+        models = runner.run_here(tables)
+        return Searched(rankings, skipped, runner.account(), models, destination)
+
+
+def grid_of(composer: Composer, overrides: Sequence[str]) -> list[Point]:
+    """A sweep override replaces the default grid, and a single value pins one of its keys."""
+    lines = with_protocol(overrides, "selected", "search")
+    own = any(composer.parse(line).is_sweep_override() for line in overrides)
+    default = () if own or is_sweep(composer, lines) else GRID
+    return expand(composer, [*default, "clusterer=exact", *lines], limits.SEARCH_POINTS)
+
+
+def _first_valid(grid: Sequence[Settings], parts: Parts) -> Job:
+    """Look for one point that passes the quick checks, before the store is touched."""
+    tried = Outcome(parts.launch)
+    for settings in grid:
+        with tried.attempt(settings.overrides):
+            (job := Job(settings, parts)).check()
+            return job
+    raise InputError(tried.failures[grid[0].overrides])
+
+
+def validate(
+    grid: Sequence[Settings], parts: Parts, valid: Job, runner: Runner | None = None
+) -> tuple[list[Ranking], dict[Point, Skipped]]:
+    """Score the grid on validation rows. No test row is scored, or even handed to a model."""
+    known: dict[tuple[str, str], Candidate] = {}  # many points differ only in idle settings
+
+    def candidate(index: int) -> Candidate | Skipped:
+        job, point = Job(grid[index], parts), grid[index].overrides
+        try:
+            bench = job.validation_bench
+            if (key := (config_id(job.params), job.schedule.data_id)) not in known:
+                found = bench.run()[Kind.VALIDATION]
+                known[key] = Candidate(
+                    point,
+                    job.params,
+                    *key,
+                    validation=found.confusion,
+                    roc_auc=found.roc_auc or 0.0,
+                    features=job.extractor.layout.width,
+                    hits=np.packbits(cast("Predictions", found.predictions).correct).tobytes(),
+                    unseen=found.unseen,
+                )
+        except Exception as error:
+            return Skipped(describe(error), crashed=not isinstance(error, InputError))
+        return replace(known[key], overrides=point)
+
+    each = 24 * len(valid.data) * valid.extractor.layout.width + 100 * len(valid.data)
+    candidates: dict[tuple[str, str], Candidate] = {}
+    skipped = {}
+    results = process_map(candidate, range(len(grid)), "searching", each)
+    for settings, found in zip(grid, results, strict=True):
+        if runner:
+            runner.helper.check()
+        if isinstance(found, Skipped):
+            skipped[settings.overrides] = found
+        else:
+            candidates.setdefault((found.config_id, found.data_id), found)
+    if not candidates:
+        raise InputError(skipped[grid[0].overrides].cause)
+    by_point = {settings.overrides: settings for settings in grid}
+    groups = ranked(list(candidates.values()))
+    return [_ranking(group, Job(by_point[group[0].overrides], parts)) for group in groups], skipped
+
+
+def _ranking(candidates: Sequence[Candidate], job: Job) -> Ranking:
+    schedule = job.schedule.validation
+    rows, units = np.concatenate([np.asarray(t.rows) for t in schedule.trials]), schedule.data.units
+    return Ranking(candidates, schedule.data.labels[rows], None if units is None else units[rows])

@@ -1,0 +1,213 @@
+"""Run the trials: features once, a model for each set of training rows, a score for each trial."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
+from math import isnan
+from operator import add
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.pipeline import Pipeline
+
+from parity_bench.arrays import Floats, Integers, Mask, Rows, power_of_two
+from parity_bench.features.extractor import Extractor
+from parity_bench.features.layout import Column
+from parity_bench.features.representation import Representation
+from parity_bench.memory import check_memory
+from parity_bench.model.learner import Learner, scores_of
+from parity_bench.parallel import thread_map
+from parity_bench.protocol.trial import Trial
+from parity_bench.result.confusion import Confusion
+from parity_bench.result.evaluation import Clusters, Evaluation, Predictions, Result
+from parity_bench.result.kinds import Kind
+from parity_bench.task.dataset import Dataset
+from parity_bench.task.integers import Draw, Range
+
+# How many feature values of a range one thread holds at a time.
+CHUNK_VALUES = 2**20
+
+
+@dataclass(frozen=True)
+class Bench:
+    """Everything that decides a result."""
+
+    data: Dataset
+    extractor: Extractor
+    learner: Learner
+    trials: Sequence[Trial]
+
+    def run(self, checkpoint: Callable[[], None] = lambda: None) -> Result:
+        """`checkpoint` is called between pieces of work, and may raise to stop them."""
+        features = self.extractor(self.data.inputs)
+        names: dict[str, list[Trial]] = {}
+        for trial in self.trials:
+            names.setdefault(trial.kind.named(trial.key), []).append(trial)
+        first_frozen = [trial for trial in self.trials if trial.kind.frozen][:1]
+        fitted = first_frozen + [trial for trial in self.trials if not trial.kind.frozen]
+
+        def fit_and_score(trial: Trial) -> tuple[Pipeline | None, Evaluation | None]:
+            model = self.fit(features, trial.train)
+            # The frozen model is scored later, when each of its trials can have every core.
+            found = None if trial.kind.frozen else self.score(trial, model, features)
+            return model if trial.kind.frozen or trial.kind is Kind.IN_SAMPLE else None, found
+
+        done: dict[Trial, Evaluation] = {}
+        frozen = None
+        results = thread_map(fit_and_score, fitted, "fitting", self.fit_bytes)
+        for trial, (model, found) in zip(fitted, results, strict=True):
+            checkpoint()
+            frozen = model if frozen is None else frozen
+            if found:
+                done[trial] = found
+        for trial in (trial for trial in self.trials if trial not in done):
+            if isinstance(trial.scored, Range | Draw):
+                done[trial] = self._beyond(trial, trial.scored, frozen, checkpoint)
+            else:
+                done[trial] = self.score(trial, frozen, features)
+        evaluations = tuple(pooled([done[trial] for trial in folds]) for folds in names.values())
+        return Result(evaluations, self.data.classes, frozen and self.whole(frozen))
+
+    def fit(self, features: Floats, train: Rows, columns: Sequence[Column] = ()) -> Pipeline:
+        """The only place where anything is fitted. `columns` says which features, if not all."""
+        if self.learner.band_weights and not columns:
+            columns = self.extractor.columns
+        labels = self.data.labels[train]
+        return self.learner.fit(_take(features, train), labels, self.data.classes, columns)
+
+    def whole(self, model: Pipeline) -> Pipeline:
+        """A fitted model behind its representation, so that it predicts from raw inputs."""
+        return Pipeline([("representation", Representation.of(self.extractor)), *model.steps])
+
+    def predict(self, trial: Trial, model: Pipeline, features: Floats) -> Predictions:
+        data, rows = self.data, np.asarray(trial.rows)
+        if trial.change:
+            scores = scores_of(model, self.extractor(trial.change(data.inputs[rows])))
+        else:
+            scores = scores_of(model, _take(features, rows))
+        return Predictions(
+            item=rows.astype(np.int32) if data.recorded else data.inputs[rows],
+            label=data.labels[rows],
+            score=scores,
+            predicted=model[-1].decide(scores),
+            group=None if data.units is None else data.units[rows],
+            unseen=None if trial.kind is Kind.IN_SAMPLE else self._unseen(trial.train, rows),
+        )
+
+    def score(self, trial: Trial, model: Pipeline, features: Floats) -> Evaluation:
+        predictions = self.predict(trial, model, features)
+        found = self._evaluation(trial, model, *_counts(predictions, len(self.data.classes)))
+        if not trial.kind.keeps_rows:
+            return found
+        return replace(found, roc_auc=predictions.roc_auc(), predictions=predictions)
+
+    @cached_property
+    def fit_bytes(self) -> int:
+        rows = max(len(trial.train) for trial in self.trials)
+        return self.learner.working_bytes(rows, self.extractor.layout.width, len(self.data.classes))
+
+    @property
+    def peak_bytes(self) -> int:
+        return 8 * len(self.data) * self.extractor.layout.width + self.fit_bytes
+
+    def check_memory(self) -> None:
+        cure = "Use fewer rows, bands or levels, a feature that summarises, or a smaller model."
+        check_memory(self.peak_bytes, cure)
+
+    @cached_property
+    def _keys(self) -> Integers | None:
+        """Equal for twins: rows with the same signal. None where there can be no twins."""
+        data, encoding = self.data, self.extractor.encoding
+        if data.recorded:
+            return data.keys if data.has_copies else None
+        return encoding.keys(data.inputs) if encoding.may_have_twins else None
+
+    def _unseen(self, train: Rows, scored: Rows) -> Mask | None:
+        marks = [mark for mark in (self._keys, self.data.groups) if mark is not None]
+        seen = [_among(mark[scored], np.sort(mark[train])) for mark in marks]
+        return ~np.any(seen, axis=0) if seen else None
+
+    def _beyond(
+        self, trial: Trial, scored: Range | Draw, model: Pipeline, checkpoint: Callable[[], None]
+    ) -> Evaluation:
+        """Score integers from outside the data in chunks, and keep only the counts."""
+        classes = len(self.data.classes)
+        size = power_of_two(CHUNK_VALUES // max(self.extractor.layout.width, classes))
+        trained = None if self._keys is None else np.sort(self._keys[trial.train])
+
+        def count(start: int) -> tuple[Confusion, Confusion]:
+            integers = scored.chunk(start, size)
+            labels = self.data.label(integers)
+            predicted = model[-1].decide(scores_of(model, self.extractor(integers)))
+            counts = Confusion.count(labels, predicted, classes)
+            if trained is None:
+                return counts, counts
+            unseen = ~_among(self.extractor.encoding.keys(integers), trained)
+            return counts, Confusion.count(labels[unseen], predicted[unseen], classes)
+
+        total = unseen = Confusion(np.zeros((classes, classes), dtype=np.int64))
+        for every, fresh in thread_map(count, scored.starts(size), trial.kind.named(trial.key)):
+            checkpoint()
+            total, unseen = total + every, unseen + fresh
+        return self._evaluation(trial, model, total, unseen if unseen.rows < total.rows else None)
+
+    def _evaluation(
+        self, trial: Trial, model: Pipeline, counts: Confusion, unseen: Confusion | None
+    ) -> Evaluation:
+        threshold, clusters = model[-1].threshold_, self._clusters(model)
+        return Evaluation(
+            trial.kind, trial.key, counts, len(trial.train), threshold, None, unseen, None, clusters
+        )
+
+    def _clusters(self, model: Pipeline) -> dict[str, Clusters]:
+        """By feature, if the model has any."""
+        if not (votes := getattr(model[-1], "votes_", None)):
+            return {}
+        names = [column.name for column in self.extractor.columns]
+        for _, step in model.steps[:-1]:
+            names = list(step.get_feature_names_out(names))
+        return {
+            name: Clusters(
+                vote.cluster_of.centres,
+                vote.cluster_of.boundaries,
+                vote.shares[:-1].tolist(),
+                weight,
+            )
+            for name, vote, weight in zip(names, votes, model[-1].weights_, strict=True)
+        }
+
+
+def pooled(folds: Sequence[Evaluation]) -> Evaluation:
+    """Folds as one evaluation. Their scores come from different models, so AUCs are averaged."""
+    first, areas = folds[0], [fold.roc_auc for fold in folds if fold.roc_auc is not None]
+    known = [area for area in areas if not isnan(area)]
+    area = fmean(known) if known else None
+    if len(folds) == 1:
+        return replace(first, roc_auc=area)
+    rows = round(fmean(fold.training_rows for fold in folds))
+    if not (parts := [fold.predictions for fold in folds if fold.predictions]):
+        return Evaluation(first.kind, first.key, _sum(fold.confusion for fold in folds), rows)
+    predictions = Predictions.pooled(parts)
+    counts, unseen = _counts(predictions, len(first.confusion.counts))
+    return Evaluation(first.kind, first.key, counts, rows, None, area, unseen, predictions)
+
+
+def _counts(predictions: Predictions, classes: int) -> tuple[Confusion, Confusion | None]:
+    unseen = predictions.unseen
+    apart = None if unseen is None or unseen.all() else predictions.confusion(classes, unseen)
+    return predictions.confusion(classes), apart
+
+
+def _sum(counts: Iterable[Confusion]) -> Confusion:
+    return reduce(add, counts)
+
+
+def _among(values: NDArray[Any], ordered: NDArray[Any]) -> Mask:
+    return np.asarray(ordered.take(ordered.searchsorted(values), mode="clip") == values)
+
+
+def _take(features: Floats, rows: Rows) -> Floats:
+    """These rows, with each column still contiguous."""
+    return features.T.take(rows, axis=1).T

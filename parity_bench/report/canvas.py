@@ -1,0 +1,65 @@
+"""The look that all plots share."""
+
+import textwrap
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from matplotlib import rc_context
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+Style = dict[str, Any]
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart. Markers differ too.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+MARKERS = "os^Dv<>"
+MOST_SERIES = len(COLOURS)
+STYLE: dict[Any, Any] = {
+    "font.size": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.titlesize": 9,
+    "figure.constrained_layout.hspace": 0.08,
+    "legend.frameon": False,
+    "pdf.fonttype": 42,  # journals refuse Type 3 fonts
+    "savefig.dpi": 180,
+    "text.parse_math": False,  # a user's dollar sign is text
+}
+DASHED: Style = {"color": "0.3", "linestyle": "--", "linewidth": 1}
+_WIDTH = 6.8
+_LABEL_WIDTH, _LABEL_LINES = 42, 3
+
+
+@contextmanager
+def panels(
+    height: float, rows: int = 1, columns: int = 1, used: int | None = None, **layout: Any
+) -> Iterator[tuple[Figure, list[Axes]]]:
+    with rc_context(STYLE):
+        figure = Figure((_WIDTH, height), layout="constrained")
+        every = list(figure.subplots(rows, columns, squeeze=False, **layout).flat)
+        for spare in every[used or len(every) :]:
+            spare.remove()
+        yield figure, every[:used]
+
+
+def short(labels: Sequence[str]) -> list[str]:
+    """Wrapped to a few lines. Cutting never makes two labels alike."""
+
+    def cut(label: str) -> str:
+        return textwrap.fill(label, _LABEL_WIDTH, max_lines=_LABEL_LINES, placeholder=" ...")
+
+    if any(cut(label).endswith(" ...") for label in labels) and len(labels) > 1:
+        common = set.intersection(*(set(label.split()) for label in labels))
+        labels = [
+            " ".join(w for w in label.split() if w not in common) or label for label in labels
+        ]
+    found = list(map(cut, labels))
+    counts = Counter(found)
+    return [f"{text} ({n})" if counts[text] > 1 else text for n, text in enumerate(found, start=1)]
+
+
+def write_in(axes: Axes, text: str, row: int, column: int, dark: Any, size: float = 8) -> None:
+    colour = "white" if dark else "black"
+    axes.text(column, row, text, ha="center", va="center", size=size, color=colour, in_layout=False)

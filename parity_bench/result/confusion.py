@@ -1,0 +1,138 @@
+"""Counts of true against predicted classes, and the figures that follow from them."""
+
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+from math import nan, sqrt
+from statistics import NormalDist
+
+import numpy as np
+from numpy.typing import NDArray
+
+from parity_bench.arrays import Labels, Mask, Rows, is_unbalanced
+
+Counts = NDArray[np.int64]
+Z = NormalDist().inv_cdf(0.975)
+_DOUBT = 2  # errors that are imagined to fill whole groups: few groups may hide a bad one
+
+
+@dataclass(frozen=True, eq=False)
+class Confusion:
+    """A row per true class and a column per predicted one.
+
+    Where rows come in groups, `worth` is the share of an independent row that each is worth.
+    """
+
+    counts: Counts
+    worth: float = 1.0
+
+    @classmethod
+    def count(
+        cls, labels: Labels, predicted: Labels, classes: int, groups: Rows | None = None
+    ) -> "Confusion":
+        if classes == 2:  # several times faster, which shows on a range
+            positives, claimed = np.count_nonzero(labels), np.count_nonzero(predicted)
+            tp = np.count_nonzero(labels & predicted)
+            tn = len(labels) - positives - claimed + tp
+            counts = np.array([[tn, claimed - tp], [positives - tp, tp]])
+        else:
+            cells = labels.astype(np.intp) * classes + predicted
+            counts = np.bincount(cells, minlength=classes**2).reshape(classes, classes)
+        found = cls(counts)
+        if groups is None or not len(labels):
+            return found
+        return replace(found, worth=_worth(labels == predicted, groups))
+
+    def __add__(self, other: "Confusion") -> "Confusion":
+        return Confusion(self.counts + other.counts)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Confusion) and (self.matrix, self.worth) == (
+            other.matrix,
+            other.worth,
+        )
+
+    @property
+    def matrix(self) -> list[list[int]]:
+        return list(self.counts.tolist())
+
+    @cached_property
+    def sizes(self) -> Counts:
+        """The rows of each class."""
+        return np.asarray(self.counts.sum(axis=1))
+
+    @cached_property
+    def rows(self) -> int:
+        return int(self.sizes.sum())
+
+    @cached_property
+    def accuracy(self) -> float:
+        return int(self.counts.trace()) / self.rows if self.rows else nan
+
+    @cached_property
+    def balanced_accuracy(self) -> float:
+        """The mean recall of the classes that have rows. NaN where only one has."""
+        # In fractions, so that equal values are equal floats and ties stay ties.
+        recalls = [Fraction(hits, size) for hits, size in self._classes]
+        return float(sum(recalls) / len(recalls)) if len(recalls) > 1 else nan
+
+    def score(self, balanced: bool) -> float:
+        return self.balanced_accuracy if balanced else self.accuracy
+
+    @property
+    def chance(self) -> float:
+        """The balanced accuracy of any answer that ignores the input."""
+        return 1 / len(self.counts)
+
+    @property
+    def baseline(self) -> float:
+        """The accuracy of always answering the largest class."""
+        return int(self.sizes.max()) / self.rows
+
+    @cached_property
+    def unbalanced(self) -> bool:
+        return is_unbalanced(self.sizes)
+
+    @cached_property
+    def interval(self) -> tuple[float, float]:
+        """The 95% Wilson interval of the accuracy."""
+        return _wilson(self.accuracy, self.rows * self.worth)
+
+    @cached_property
+    def balanced_interval(self) -> tuple[float, float]:
+        """A 95% interval that adds up the recalls' Wilson margins in quadrature."""
+        recalls = [(hits / size, size * self.worth) for hits, size in self._classes]
+        margins = np.array([np.subtract(_wilson(*recall), recall[0]) for recall in recalls])
+        below, above = (np.linalg.norm(margins, axis=0) / len(recalls)).tolist()
+        return self.balanced_accuracy - below, self.balanced_accuracy + above
+
+    @property
+    def _classes(self) -> list[tuple[int, int]]:
+        pairs = zip(self.counts.diagonal().tolist(), self.sizes.tolist(), strict=True)
+        return [(hits, size) for hits, size in pairs if size]
+
+
+def score_of(counts: Confusion | None, balanced: bool) -> float | None:
+    return None if counts is None else counts.score(balanced)
+
+
+def _wilson(share: float, rows: float) -> tuple[float, float]:
+    centre = (share * rows + Z * Z / 2) / (rows + Z * Z)
+    margin = Z * sqrt(rows * share * (1 - share) + Z * Z / 4) / (rows + Z * Z)
+    return min(max(centre - margin, 0), share), max(min(centre + margin, 1), share)
+
+
+def _worth(correct: Mask, groups: Rows) -> float:
+    """Korn and Graubard's effective size: from the spread between groups, and Student's t."""
+    from scipy.special import stdtrit
+
+    _, places, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    count, rows, share = len(sizes), len(correct), correct.mean()
+    if count == rows:
+        return 1.0
+    if count == 1:
+        return 1e-9  # one group says nothing of the next
+    between = np.square(np.bincount(places, correct) - share * sizes).sum() * count / (count - 1)
+    typical = np.square(sizes).sum() / rows
+    inflation = (between + _DOUBT * typical) / (rows * share * (1 - share) + _DOUBT)
+    return float((Z / stdtrit(count - 1, 0.975)) ** 2 / max(inflation, 1))

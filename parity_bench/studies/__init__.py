@@ -1,0 +1,1 @@
+"""What belongs to the two studies alone: their published figures, page and bit-level ablations."""

@@ -1,0 +1,42 @@
+"""What every transform returns, and what it may say of itself."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+import numpy as np
+
+from parity_bench.arrays import Floats
+from parity_bench.errors import InputError
+
+Bands = dict[str, Floats]
+Transform = Callable[..., Bands]
+Marked = TypeVar("Marked", bound=Transform)
+
+# A coefficient below this share of its signal's peak is rounding error.
+NOISE = 1e-12
+
+
+def linear(transform: Marked) -> Marked:
+    """Mark a transform as linear, which lets a matrix product do its work on bits."""
+    transform.__dict__["linear"] = True
+    return transform
+
+
+def denoised(bands: Bands, signals: Floats) -> Bands:
+    """Make exact zeros of what is zero but for rounding, or a scaler would make a feature of it."""
+    floor = NOISE * np.abs(signals).max(axis=1, keepdims=True)
+    for band in bands.values():
+        np.putmask(band, np.abs(band) < floor, 0)
+    return bands
+
+
+def checked(bands: object, rows: int) -> Bands:
+    def is_band(band: object) -> bool:
+        shaped = isinstance(band, np.ndarray) and band.ndim == 2 and len(band) == rows
+        return shaped and np.size(band) > 0 and np.isrealobj(band)  # type: ignore[arg-type]
+
+    if not isinstance(bands, dict) or not bands or not all(map(is_band, bands.values())):
+        raise InputError(
+            "A transform must return a dict of bands, each a real array with a row per signal."
+        )
+    return bands

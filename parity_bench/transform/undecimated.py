@@ -1,0 +1,69 @@
+"""Wavelet transforms that keep every sample, so that a band moves with its signal."""
+
+import numpy as np
+import pywt
+
+from parity_bench.arrays import Floats
+from parity_bench.transform.bands import Bands, denoised, linear
+
+_GAP = 2  # a second detail step comes at most this many levels after the first
+
+
+@linear
+def swt(signals: Floats, wavelet: str, level: int) -> Bands:
+    """The bands of `pywt.swt` with `trim_approx=True`, but for signals of any length.
+
+    Like that, it wraps around at the ends. Each filter is a product in the frequency domain.
+    """
+    length, filters = signals.shape[1], np.array(pywt.Wavelet(wavelet).filter_bank[:2])
+    delays = np.arange(filters.shape[1]) - filters.shape[1] // 2
+    spectrum, details = np.fft.rfft(signals), {}
+    for depth in range(1, level + 1):
+        kernels = np.zeros((2, length))
+        np.add.at(kernels.T, delays * 2 ** (depth - 1) % length, filters.T)
+        low, high = np.fft.rfft(kernels)
+        details[f"D{depth}"] = np.fft.irfft(spectrum * high, length)
+        spectrum *= low
+    bands = {f"A{level}": np.fft.irfft(spectrum, length)} | dict(reversed(details.items()))
+    return denoised(bands, signals)
+
+
+def swt_packet(signals: Floats, wavelet: str, level: int) -> Bands:
+    """Undecimated packets with at most two detail steps, as deep as `level` and the length allow.
+
+    `A2` and `D2` are the approximation and the detail at level 2, and `D2D4` is the level 4 detail
+    of `D2`. `x3` marks a second tree with its taps three times as far apart, which fills in the
+    octaves. Beyond its ends, a signal is its own mean.
+    """
+    filters = np.array(pywt.Wavelet(wavelet).filter_bank[:2]) / np.sqrt(2)
+    level = min(level, max(2, signals.shape[1].bit_length() - 1))
+    mean = signals.mean(axis=1, keepdims=True)
+    centred = signals - signals[:, :1]  # so that a constant signal gives exact zeros
+    centred -= centred.mean(axis=1, keepdims=True)
+    bands = {"A0": signals}
+    for stretch, mark, levels in ((1, "", level), (3, "x3", level - 1)):
+        parents = {"": centred}
+        for depth in range(1, levels + 1):
+            for name, band in list(parents.items()):
+                low, detail = _filtered(band, filters, stretch * 2 ** (depth - 1))
+                parents[name], bands[f"{name}D{depth}{mark}"] = low, detail
+            parents[f"D{depth}"] = bands[f"D{depth}{mark}"]
+            parents.pop(f"D{depth - _GAP}", None)
+            if stretch == 1:
+                bands[f"A{depth}"] = parents[""] + mean
+    return bands
+
+
+def _filtered(band: Floats, filters: Floats, spacing: int) -> list[Floats]:
+    """Each filter's centred response, with its taps `spacing` apart and zeros outside the band."""
+    length, reach = band.shape[1], (filters.shape[1] - 1) * spacing
+    padded = np.zeros((len(band), length + reach))
+    padded[:, reach // 2 : reach // 2 + length] = band
+    views = [padded[:, start : start + length] for start in range(0, reach + 1, spacing)]
+    responses = []
+    for taps in filters:
+        response = taps[0] * views[0]
+        for tap, view in zip(taps[1:], views[1:], strict=True):
+            response += tap * view
+        responses.append(response)
+    return responses

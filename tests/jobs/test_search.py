@@ -1,0 +1,58 @@
+import numpy as np
+import pytest
+from support import job
+
+from parity_bench import parallel
+from parity_bench.config.compose import Composer
+from parity_bench.config.parts import Parts
+from parity_bench.jobs.search import grid_of, validate
+from parity_bench.protocol.bench import Bench
+from parity_bench.result.candidate import Candidate, ranked
+from parity_bench.result.confusion import Confusion
+
+COMPOSER = Composer.open()
+
+
+def ranking(*overrides):
+    grid = [COMPOSER.settings(point) for point in grid_of(COMPOSER, overrides)]
+    return validate(grid, Parts(COMPOSER.sources), job())[0][0]
+
+
+@pytest.mark.parametrize("task", ["task=parity", "task=cbf"])
+def test_choosing_is_handed_no_test_row(monkeypatch, task):
+    seen, run = [], Bench.run
+    monkeypatch.setattr(Bench, "run", lambda bench: seen.append(bench.data) or run(bench))
+    assert len(ranking(task, "wavelet=haar,db2", "model=vote,tree").candidates) == len(seen) == 4
+    whole = job(task, "protocol=holdout").schedule
+    for data in seen:
+        assert set(data.keys) == set(whole.data.keys[whole.trials[-1].train])
+        assert data.rule is None
+
+
+def test_processes_and_threads_give_the_same_candidates(monkeypatch):
+    on_threads = ranking("boundary=glob(*)", "transform=dwt,raw").candidates
+    monkeypatch.setattr(parallel, "WORTH_PROCESSES", 1)
+    assert ranking("boundary=glob(*)", "transform=dwt,raw").candidates == on_threads
+    assert len(on_threads) == 10
+
+
+@pytest.mark.parametrize("task", ["task=residue", "task=cbf"])
+def test_a_candidate_has_the_figures_of_an_ordinary_run(task):
+    for candidate in ranking(task, "model=ridge", "level=1,2,3", "wavelet=db4,sym5").candidates:
+        expected = job(*candidate.overrides, "protocol=holdout").bench.run()["val"]
+        assert (candidate.validation, candidate.roc_auc) == (expected.confusion, expected.roc_auc)
+
+
+def test_only_clearly_worse_candidates_are_behind():
+    found = ranking("wavelet=db2,sym2,haar")
+    assert found.behind == [False, False, True]
+
+
+def test_the_tie_rule():
+    def candidate(name, tp, roc_auc, features):
+        counts = Confusion(np.array([[9, 1], [10 - tp, tp]]))
+        return Candidate((name,), {}, name, "data", counts, roc_auc, features)
+
+    grid = [("e", 8, 1, 1), ("d", 9, 0.8, 1), ("b", 9, 0.9, 3), ("c", 9, 0.9, 3), ("a", 9, 0.9, 2)]
+    (order,) = ranked([candidate(*point) for point in grid])
+    assert [one.config_id for one in order] == list("abcde")
