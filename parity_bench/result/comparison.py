@@ -31,7 +31,7 @@ class Entry:
 class Pair:
     """Two entries, what each test says of them, and one verdict.
 
-    `p_holm` is the p-value of all the tests agreeing, adjusted for the group's other pairs.
+    `p_holm` is the largest of the tests' p-values, each adjusted for the group's other pairs.
     """
 
     first: Entry
@@ -112,10 +112,16 @@ class Group:
             if not code_differs(first.run.identity.params, second.run.identity.params)
             and (differences := _differences(first.run.result, second.run.result))
         ]
-        # A leader that the splits chose makes its pairs the most extreme of all pairs.
-        family = 0 if self.ranked else comb(size, 2)
-        adjusted = paired.holm([paired.agreed(found) for *_, found in tested], family)
-        return [Pair(*one, p_holm) for one, p_holm in zip(tested, adjusted, strict=True)]
+        # The splits reuse the rows that chose the leader, so its pairs there are as good as picked
+        # from all pairs. The test rows had no part in that choice.
+        adjusted = [
+            paired.holm([one.p for one in own], comb(size, 2) * (own[0].test == paired.CORRECTED_T))
+            for own in zip(*(found for *_, found in tested), strict=True)
+        ]
+        return [
+            Pair(first, second, found, paired.agreed(found, p_values))
+            for (first, second, found), *p_values in zip(tested, *adjusted, strict=True)
+        ]
 
 
 def _differences(first: Result, second: Result) -> list[paired.Difference]:

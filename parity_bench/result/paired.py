@@ -92,10 +92,10 @@ def corrected_t(
     return _difference(CORRECTED_T, mean, mean, margin, p)
 
 
-def agreed(differences: Sequence[Difference]) -> float:
+def agreed(differences: Sequence[Difference], p_values: Sequence[float]) -> float:
     """The p-value of all the tests finding a difference, and the same way round."""
     signs = {np.sign(difference.value) for difference in differences}
-    return max(difference.p for difference in differences) if len(signs) == 1 else 1.0
+    return max(p_values) if len(signs) == 1 else 1.0
 
 
 def holm(p_values: Sequence[float], family: int = 0) -> list[float]:

@@ -57,7 +57,7 @@ def test_rows_of_one_group_count_as_one_piece_of_evidence():
 
 def test_tests_that_point_opposite_ways_find_nothing():
     ahead, behind = (paired.Difference("", value, 0, 0, 0.001) for value in (0.1, -0.1))
-    assert (paired.agreed([ahead, ahead]), paired.agreed([ahead, behind])) == (0.001, 1)
+    assert [paired.agreed([ahead, other], [0.01, 0.02]) for other in (ahead, behind)] == [0.02, 1]
 
 
 def test_holm_by_hand():
