@@ -18,6 +18,7 @@ from parity_bench.config.compose import Composer
 from parity_bench.config.grid import expand
 from parity_bench.config.job import Job
 from parity_bench.config.parts import Parts
+from parity_bench.tracker.location import QUIET_MLFLOW
 
 PAGES = ["README.md", *(f"docs/{path.name}" for path in sorted(ROOT.glob("docs/*.md")))]
 FOLLOWED = [f"docs/{name}.md" for name in ("tutorial", "own-task", "plug-ins", "signals", "python")]
@@ -40,11 +41,12 @@ def installed(tmp_path_factory):
 
 
 def shell(installed, folder, script):
-    env = {"PATH": f"{installed}:/usr/bin:/bin", "HOME": str(folder.parent)}
+    env = {"PATH": f"{installed}:/usr/bin:/bin", "HOME": str(folder.parent)} | QUIET_MLFLOW
     done = subprocess.run(
         ["/bin/sh", "-ec", script], cwd=folder, env=env, capture_output=True, text=True
     )
-    assert (done.returncode, done.stderr) == (0, ""), script
+    own = [line for line in done.stderr.splitlines() if "WARNING mlflow.sklearn" not in line]
+    assert (done.returncode, own) == (0, []), script
     return done.stdout
 
 
@@ -71,10 +73,22 @@ def test_the_tutorial(installed, tmp_path):
 
 
 @pytest.mark.xdist_group("installed")
-def test_own_tasks_and_plug_ins_and_when_their_runs_are_reused(installed, tmp_path):
-    printed = follow(installed, tmp_path, "docs/own-task.md")
-    assert "No range shift" in printed
-    assert re.search(r"^halves .*\d\d\.\d\d", printed, re.MULTILINE)
+@pytest.mark.parametrize(
+    ("page", "words"),
+    [
+        ("own-task", "No range shift"),
+        ("signals", "Group: subject"),
+        ("python", "['smooth' 'rough']"),
+    ],
+)
+def test_a_how_to_page(installed, tmp_path, page, words):
+    assert words in follow(installed, tmp_path, f"docs/{page}.md")
+
+
+@pytest.mark.xdist_group("installed")
+def test_plug_ins_and_when_their_runs_are_reused(installed, tmp_path):
+    printed = follow(installed, tmp_path, "docs/plug-ins.md")
+    assert re.search(r"^remainders +halves .*\d\d\.\d\d", printed, re.MULTILINE)
 
     with (tmp_path / "mine.py").open("a") as plug_in:
         plug_in.write("\ndef lazily():\n    import helper\n")
@@ -107,7 +121,7 @@ def test_every_other_command_is_valid():
         overrides = getattr(parse(command, words), "overrides", [])
         for point in [] if "hydra/sweeper=optuna" in overrides else expand(composer, overrides):
             built = Job(composer.settings(point), Parts(composer.sources))
-            if "path" not in built.settings.values["task"]:  # which only the reader has
+            if not built.settings.values["task"].get("path"):  # a file that only the reader has
                 built.check()
 
 
