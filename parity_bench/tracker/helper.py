@@ -51,7 +51,8 @@ class Helper:
         """Returns at once. The future holds None if this call or an earlier one failed."""
         if len(self._calls) >= _BACKLOG:
             self._calls.popleft().result()
-        self._calls.append(self._sender.submit(self._call, method, arguments))
+        # Pickled here and now, since the caller goes on using the arguments.
+        self._calls.append(self._sender.submit(self._call, pickle.dumps((method, arguments))))
         return self._calls[-1]
 
     def ask(self, method: str, *arguments: object) -> Any:
@@ -80,7 +81,7 @@ class Helper:
         # Closing the pipe would not do: a forked process may hold this end too.
         self._process.communicate(pickle.dumps(None))
 
-    def _call(self, method: str, arguments: tuple[object, ...]) -> Any:
+    def _call(self, call: bytes) -> Any:
         if self.error:
             return None
         calls, replies = (
@@ -88,7 +89,7 @@ class Helper:
             cast("IO[bytes]", self._process.stdout),
         )
         try:
-            pickle.dump((method, arguments), calls)
+            calls.write(call)
             calls.flush()
             reply = pickle.load(replies)
         except (EOFError, OSError):
