@@ -7,7 +7,16 @@ import numpy as np
 
 from parity_bench.report import grids, plots
 from parity_bench.report.page import Block, Heading, Plot
-from parity_bench.report.table import ABSENT, Cell, Table, listing, p_value, percent, with_unseen
+from parity_bench.report.table import (
+    ABSENT,
+    Cell,
+    Table,
+    header,
+    listing,
+    p_value,
+    percent,
+    with_unseen,
+)
 from parity_bench.result import paired
 from parity_bench.result.across import TESTED_UP_TO, Across
 from parity_bench.result.kinds import Kind
@@ -90,9 +99,8 @@ def across_table(found: Across) -> Table:
     if len(cells) > len(found.sets) and found.keys:
         rows = [[*(Cell(value or ABSENT) for value in key), *row] for key, row in cells.items()]
         return Table([*found.keys, *names], rows, caption, len(found.keys))
-    headers = ["\n".join(value or ABSENT for value in key) or "Score" for key in cells]
+    headers = [header([value or ABSENT for value in key], found.keys) or "Score" for key in cells]
     rows = [[Cell(name), *row] for name, *row in zip(names, *cells.values(), strict=True)]
-    caption += f" Columns: {listing(found.keys)}." * bool(found.keys)
     return Table(["Data set", *headers], rows, caption, marked=range(len(found.sets), len(rows)))
 
 

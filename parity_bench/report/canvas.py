@@ -4,6 +4,7 @@ import textwrap
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from matplotlib import rc_context
@@ -44,11 +45,12 @@ def panels(
         yield figure, every[:used]
 
 
-def short(labels: Sequence[str]) -> list[str]:
+def short(labels: Sequence[str], width: int = _LABEL_WIDTH) -> list[str]:
     """Wrapped to a few lines. Cutting never makes two labels alike."""
 
     def cut(label: str) -> str:
-        return textwrap.fill(label, _LABEL_WIDTH, max_lines=_LABEL_LINES, placeholder=" ...")
+        fill = partial(textwrap.fill, width=width, max_lines=_LABEL_LINES, placeholder=" ...")
+        return "\n".join(map(fill, label.splitlines()[:_LABEL_LINES]))
 
     if any(cut(label).endswith(" ...") for label in labels) and len(labels) > 1:
         common = set.intersection(*(set(label.split()) for label in labels))

@@ -36,7 +36,8 @@ def heat_maps(
     across = max(1, min(len(grids), 3, 9 // len(first.columns)))
     down, columns = -(-len(grids) // across), len(first.columns) * across
     longest = max(len(line) for label in short(first.columns) for line in label.splitlines())
-    crowded = longest * columns > 55
+    widest = max(len(line) for label in short(first.rows) for line in label.splitlines())
+    crowded = (longest + 1) * columns > 72 - widest
     lines = max(len(label.splitlines()) for label in short(first.rows))
     row_height = 0.36 if first.unseen is not None else 0.1 + 0.13 * lines
     row_height = row_height if len(first.rows) <= 25 else 0.14 * lines
@@ -51,7 +52,9 @@ def heat_maps(
             axes.label_outer() if layout["sharex"] else None
             if columns <= _WRITTEN_UP_TO and len(grid.rows) <= 60:
                 _write_values(axes, grid, (limits[0] + 1.5 * limits[1]) / 2.5, columns)
-        label = textwrap.fill(f"{measure} (%)", max(22, round(11 * height)))
+        label = textwrap.fill(
+            f"{measure} (%)", max(18, round(12 * down * row_height * len(first.rows)))
+        )
         figure.colorbar(image, ax=every, label=label, aspect=max(12, 6 * height))
     return figure
 

@@ -14,13 +14,14 @@ from parity_bench.arrays import Floats
 from parity_bench.errors import InputError, check_choice
 from parity_bench.report import frames, grids, page
 from parity_bench.report.page import Block, Heading, Plot
-from parity_bench.report.table import ABSENT, Cell, Table, listing, percent, with_unseen
+from parity_bench.report.table import ABSENT, Cell, Table, header, listing, percent, with_unseen
 from parity_bench.result.comparison import natural
 from parity_bench.result.kinds import Kind
 from parity_bench.result.run import Run, varying_in
 
 Values = tuple[str, ...]
 _USUAL = ("test_accuracy", "splits_mean", "in_sample_accuracy")
+_KEY_NAMES = {"task.path": "data set"}
 _WORDS = {
     "val": "validation",
     "ci": "95% interval,",
@@ -112,19 +113,22 @@ def pivot_files(runs: Sequence[Run], request: Request) -> tuple[list[Block], dic
     pivot = Pivot(runs, request)
     values, unseen = pivot.values(pivot.metric), pivot.values(_unseen_of(pivot.metric))
     twins, measure = not np.isnan(unseen).all(), _in_words(pivot.metric)
-    keys = listing([*pivot.down, *pivot.along])
+    down, along = ([_KEY_NAMES.get(key, key) for key in keys] for keys in (pivot.down, pivot.along))
+    keys = listing([*down, *along])
     caption = f"{measure} in %, by {keys}.{pivot.how}"
     caption += " In parentheses: rows without a twin in training." * twins
     caption += " Scored on the training rows themselves." * pivot.metric.startswith(Kind.IN_SAMPLE)
     rows = _shown(pivot.rows, pivot.down)
-    headers = [" ".join(column) or measure for column in _shown(pivot.columns, pivot.along)]
+    headers = [
+        header(column, pivot.along) or measure for column in _shown(pivot.columns, pivot.along)
+    ]
     body = [
         [*map(Cell, row), *map(_cell, own, others)]
         for row, own, others in zip(rows, values.tolist(), unseen.tolist(), strict=True)
     ]
-    table = Table([*pivot.down, *headers], body, caption, len(pivot.down))
+    table = Table([*down, *headers], body, caption, len(pivot.down))
     grid = grids.Grid(values, list(map(" ".join, rows)), headers, unseen if twins else None)
-    axis_names = ", ".join(pivot.down), ", ".join(pivot.along)
+    axis_names = ", ".join(down), ", ".join(along)
     figure = grids.heat_maps({"": grid}, axis_names, measure, pivot.limits)
     files = {
         "table.csv": frames.to_csv(pivot.frame),

@@ -128,7 +128,7 @@ def lines(
 def critical_difference(ranks: Mapping[str, float], cliques: Sequence[Sequence[str]]) -> Figure:
     """Demšar's diagram: mean ranks on an axis, and a bar over those that no test tells apart."""
     count, half = len(ranks), (len(ranks) + 1) // 2
-    names = short(list(ranks))
+    names = short(list(ranks), 22)
     step = max(len(name.splitlines()) for name in names)
     top = 0.6 * len(cliques) + 0.6
     with panels(0.9 + 0.22 * (top + step * half)) as (figure, (axes,)):

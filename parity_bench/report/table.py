@@ -135,6 +135,12 @@ def with_unseen(figure: Cell, unseen: float | None) -> Cell:
     )
 
 
+def header(values: Sequence[str], keys: Sequence[str]) -> str:
+    """A line for each key. A bare number would not say what it is."""
+    pairs = zip(keys, values, strict=True)
+    return "\n".join(f"{key} {value}" if value[:1].isdigit() else value for key, value in pairs)
+
+
 def listing(words: Sequence[str], most: int = 6) -> str:
     """a, b and c."""
     if len(words) > most:

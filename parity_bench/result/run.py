@@ -16,6 +16,7 @@ _FOLLOWS: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("wavelet", "boundary", "level"), ("transform",)),
     **dict.fromkeys(("encoding.mask_bit", "encoding.lsb_position"), ()),
     "clusterer": ("model",),
+    "protocol.test_size": ("protocol", "task.path"),  # a given test file takes its place
     "seed": ("model", "clusterer"),
     "protocol.ranges": ("protocol", "task", "data.min", "data.max", "encoding.width"),
 }
@@ -49,8 +50,10 @@ class Identity:
             for k, v in params.items()
             if k.startswith("task.") and k != "task" + FINGERPRINT
         ]
-        span = [f"{params['data.min']} to {params['data.max']}"] if "data.min" in params else []
-        return " ".join([params.get("task", ""), *own, *span])
+        ends = [f"{int(params[key]):,}" for key in ("data.min", "data.max") if key in params]
+        return ", ".join(
+            filter(None, [" ".join([params.get("task", ""), *own]), " to ".join(ends)])
+        )
 
 
 @dataclass(frozen=True)

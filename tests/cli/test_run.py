@@ -56,7 +56,7 @@ def test_a_run_stores_what_the_manual_lists(swept):
     for prefix, figures in expected.items():
         for name, figure in zip(names, figures.split(), strict=False):
             assert f"{100 * run.data.metrics[f'{prefix}_{name}']:.2f}" == figure
-    assert [one.dataset.name for one in run.inputs.dataset_inputs] == ["parity 0 to 10000"]
+    assert [one.dataset.name for one in run.inputs.dataset_inputs] == ["parity, 0 to 10,000"]
     for name in ("splits_accuracy", "splits_balanced_accuracy"):
         history = client(folder).get_metric_history(run.info.run_id, name)
         assert sorted(point.step for point in history) == list(range(20))
