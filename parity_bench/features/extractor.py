@@ -15,8 +15,8 @@ from parity_bench.encoding.base import Encoding
 from parity_bench.encoding.bits import Bits, LeftPad
 from parity_bench.errors import InputError, check_choice, check_int
 from parity_bench.features import rounding
-from parity_bench.features.layout import Column, Layout, as_matrix
-from parity_bench.features.packed import Block, Packed, packed
+from parity_bench.features.layout import Column, Layout, Summaries, as_matrix
+from parity_bench.features.packed import Packed, packed
 from parity_bench.features.statistics import Statistic, mav
 from parity_bench.features.symbolic import Symbolic
 from parity_bench.parallel import thread_map
@@ -126,14 +126,9 @@ class Extractor:
 
     def _general(
         self, inputs: Inputs, transform: Callable[[Floats], Bands], level: int | None
-    ) -> Iterator[Block]:
-        def summaries(rows: slice) -> Block:
-            found = method.represent(inputs[rows], self.encode, stacked_bands, self._summarise)
-            return rows, {
-                name: summary
-                for names, stack in found.items()
-                for name, summary in zip(names, np.split(stack, len(names)), strict=True)
-            }
+    ) -> Iterator[Summaries]:
+        def summaries(rows: slice) -> Summaries:
+            return rows, method.represent(inputs[rows], self.encode, stacked_bands, self._summarise)
 
         def stacked_bands(signals: Floats) -> dict[tuple[str, ...], Floats]:
             """A statistic works row by row, so one call can serve all the bands of one length."""
@@ -145,12 +140,12 @@ class Extractor:
                 for own in stacks
             }
 
-        cut = list(blocks(len(inputs), self.layout.values_per_row))
+        cut = list(blocks(len(inputs), self.layout.values_per_row, self.layout.block_values))
         return thread_map(summaries, cut, "features") if len(cut) > 2 else map(summaries, cut)
 
     def _shortcut(
         self, inputs: Inputs, transform: Callable[[Floats], Bands], level: int | None
-    ) -> Iterator[Block] | None:
+    ) -> Iterator[Summaries] | None:
         """The one place that chooses the packed path."""
         linear = getattr(unbound(self.decomposition), "linear", False)
         if is_recorded(inputs) or not linear or not isinstance(self.encoding, Bits):
@@ -163,7 +158,7 @@ class Extractor:
         names = self.layout.match(matrix.names, length, by_place=level is not None)
         fused = self.statistic is mav
         return (
-            (rows, {names[own]: b if fused else self._summarise(b) for own, b in bands.items()})
+            (rows, {(names[own],): b if fused else self._summarise(b) for own, b in bands.items()})
             for rows, bands in (matrix.mavs if fused else matrix.bands)(codes, list(names))
         )
 

@@ -7,12 +7,14 @@ from itertools import accumulate
 
 import numpy as np
 
+from parity_bench import arrays
 from parity_bench.arrays import Floats
 from parity_bench.errors import InputError, check_choice
 from parity_bench.features.statistics import Statistic
 from parity_bench.transform.bands import Bands
 
 SYMBOLIC_BAND = "symbolic"
+Summaries = tuple[slice, Mapping[tuple[str, ...], Floats]]  # of a block's rows, by band
 
 
 @dataclass(frozen=True)
@@ -76,16 +78,23 @@ class Layout:
         pairs = zip(names, self.all_bands if by_place else names, strict=False)
         return {own: name for own, name in pairs if name in self._places}
 
-    def place(self, summaries: Mapping[str, Floats], features: Floats) -> None:
-        """Write each band's summary into `features`, which has a row per feature."""
-        for band, summary in summaries.items():
-            place = features[self._places[band]]
-            if summary.size != place.size:
-                raise InputError(
-                    "This feature needs signals of equal length: these differ, so single "
-                    "coefficients do not line up. Choose a feature that summarises a band."
-                )
-            place[:] = summary.reshape(features.shape[1], -1).T
+    @property
+    def block_values(self) -> int:
+        """Each band costs a few calls per block, so many bands need larger blocks to pay."""
+        return arrays.BLOCK_VALUES * min(8, 1 + len(self.all_bands) // 4)
+
+    def place(self, summaries: Mapping[tuple[str, ...], Floats], features: Floats) -> None:
+        """Write into `features`, which has a row per feature. A summary may stack several bands."""
+        rows = features.shape[1]
+        for bands, summary in summaries.items():
+            for band, own in zip(bands, summary.reshape(len(bands), rows, -1), strict=True):
+                place = features[self._places[band]]
+                if own.size != place.size:
+                    raise InputError(
+                        "This feature needs signals of equal length: these differ, so single "
+                        "coefficients do not line up. Choose a feature that summarises a band."
+                    )
+                place[:] = own.T
 
 
 def as_matrix(summary: Floats | dict[str, Floats], band: Floats) -> Floats:

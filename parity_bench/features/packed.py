@@ -15,7 +15,7 @@ from parity_bench.encoding.bits import unpack
 from parity_bench.errors import InputError
 from parity_bench.transform.bands import NOISE, Bands
 
-BLOCK_VALUES = 2**19
+BLOCK_VALUES, _PIECE_VALUES = 2**19, 2**15
 # Signals on which a transform that claims to be linear is checked.
 _PROBES = np.array([0, 2**64 - 1, 0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F], dtype=np.uint64)
 Block = tuple[slice, Bands]
@@ -98,7 +98,7 @@ class _Band:
 
     def __init__(self, matrix: Floats, varying: Mask, bits: Floats) -> None:
         self._matrix, self._bits, self._weights = matrix, bits, matrix[:, varying]
-        self._varies = self._weights.any(axis=1)
+        self._varies: Mask = np.count_nonzero(self._weights, axis=1) > 0
         self._straddles = self._varies & matrix[:, ~varying].any(axis=1)
 
     def coefficients(self, shared: Floats) -> Floats:
@@ -107,7 +107,7 @@ class _Band:
     def absolute_sum(self, shared: Floats) -> Floats:
         """Only the coefficients that see both kinds of bit need new work in each block."""
         if not shared.any():
-            return _absolute_sum(self._weights[self._varies] @ self._bits)
+            return self._absolute_product(self._varies)
         offsets = self._matrix @ shared
         straddling, others = self._parts
         total = _absolute_sum(straddling + offsets[self._straddles, None])
@@ -115,13 +115,19 @@ class _Band:
         total += np.abs(offsets[~self._varies]).sum()
         return total
 
+    def _absolute_product(self, coefficients: Mask) -> Floats:
+        """In pieces that stay in the processor's cache."""
+        weights = self._weights[coefficients]
+        pieces = blocks(self._bits.shape[1], len(weights) + 1, _PIECE_VALUES)
+        return np.concatenate([_absolute_sum(weights @ self._bits[:, rows]) for rows in pieces])
+
     @cached_property
     def _product(self) -> Floats:
         return self._weights @ self._bits
 
     @cached_property
     def _parts(self) -> tuple[Floats, Floats]:
-        others = _absolute_sum(self._weights[self._varies & ~self._straddles] @ self._bits)
+        others = self._absolute_product(self._varies & ~self._straddles)
         return self._weights[self._straddles] @ self._bits, others
 
 

@@ -1,17 +1,22 @@
 """The clusters of one feature, from any scikit-learn clusterer that can predict."""
 
 from dataclasses import dataclass
+from hashlib import sha256
 from typing import Any
 
 import numpy as np
+from sklearn import config_context
 from sklearn.base import clone
 
 from parity_bench.arrays import Floats, Labels
 from parity_bench.model.exact import Exact
 from parity_bench.model.fitting import reproducibly
+from parity_bench.parallel import one_native_thread
 
 _CONSTANT = 4e-9  # a range below this share of the values is rounding error
 _PROBES = 1024
+_REMEMBERED = 20_000
+_known: dict[tuple[str, bytes], "Cuts"] = {}
 
 
 @dataclass(frozen=True)
@@ -70,11 +75,24 @@ def find_clusters(clusterer: Any, values: Floats) -> Cuts | Predicted:
 
     from sklearn.cluster import KMeans
 
-    clusterer = _no_more_than_distinct(clone(clusterer), values)
+    if type(clusterer) is KMeans:  # unscaled, as published; it has no setting with a unit
+        return _kmeans(clusterer, values)
     with reproducibly(clusterer):
-        if type(clusterer) is KMeans:  # unscaled, as published; it has no setting with a unit
-            return _cuts(clusterer.fit(values[:, None]))
-        return Predicted(clusterer, values)
+        return Predicted(_no_more_than_distinct(clone(clusterer), values), values)
+
+
+def _kmeans(clusterer: Any, values: Floats) -> Cuts:
+    """A sweep meets the same feature many times: levels share bands, and modes often agree."""
+    settings = vars(clusterer)
+    key = repr(settings), sha256(np.ascontiguousarray(values).data).digest()
+    if (found := _known.get(key)) is None:
+        with one_native_thread(), config_context(assume_finite=True):
+            found = _cuts(_no_more_than_distinct(clone(clusterer), values).fit(values[:, None]))
+        if isinstance(settings["random_state"], int) and isinstance(settings["init"], str):
+            if len(_known) > _REMEMBERED:
+                _known.clear()
+            _known[key] = found
+    return found
 
 
 def _cuts(fitted: Any) -> Cuts:

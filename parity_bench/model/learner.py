@@ -1,6 +1,7 @@
 """The steps that learn from training rows: scaling, reducing and classifying."""
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
 from typing import Any
 
@@ -33,7 +34,7 @@ class Learner:
 
     def steps(self, columns: Sequence[Column]) -> list[tuple[str, Any]]:
         """New and unfitted."""
-        model = clone(self.model)
+        model = copy(self.model)  # fitting only adds attributes, and `clone` is slow for a search
         if self.band_weights:
             model.set_params(weights=[self.band_weights[column.band] for column in columns])
         reducer = [] if self.reducer is None else [("reducer", clone(self.reducer))]

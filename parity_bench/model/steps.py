@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from parity_bench.arrays import Floats
+from parity_bench.arrays import Floats, blocks
 from parity_bench.errors import check_int
+from parity_bench.parallel import thread_map
 
 _CONSTANT = 1e-9  # a spread below this share of the values is rounding error
 
@@ -41,10 +42,16 @@ class SoftSteps(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def transform(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)
-        features = np.ascontiguousarray(validate_data(self, X, reset=False, dtype=np.float64).T)
-        steps = features[:, None] - self.thresholds_[:, :, None]
-        steps *= self.slopes_[:, None, None]
-        return np.asarray(np.tanh(steps, out=steps).reshape(-1, features.shape[1]).T)
+        features = validate_data(self, X, reset=False, dtype=np.float64).T
+        steps = np.empty((*self.thresholds_.shape, features.shape[1]))
+
+        def fill(own: slice) -> None:
+            np.subtract(features[own, None], self.thresholds_[own, :, None], out=steps[own])
+            steps[own] *= self.slopes_[own, None, None]
+            np.tanh(steps[own], out=steps[own])
+
+        list(thread_map(fill, list(blocks(len(steps), steps[0].size)), "steps"))
+        return steps.reshape(-1, features.shape[1]).T
 
     def get_feature_names_out(self, input_features: Sequence[str] | None = None) -> NDArray[Any]:
         numbered = [f"x{index}" for index in range(self.n_features_in_)]

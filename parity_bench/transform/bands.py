@@ -32,8 +32,9 @@ def denoised(bands: Bands, signals: Floats) -> Bands:
 
 def checked(bands: object, rows: int) -> Bands:
     def is_band(band: object) -> bool:
-        shaped = isinstance(band, np.ndarray) and band.ndim == 2 and len(band) == rows
-        return shaped and np.size(band) > 0 and np.isrealobj(band)  # type: ignore[arg-type]
+        if not isinstance(band, np.ndarray):
+            return False
+        return band.ndim == 2 and len(band) == rows and band.size > 0 and band.dtype.kind in "biuf"
 
     if not isinstance(bands, dict) or not bands or not all(map(is_band, bands.values())):
         raise InputError(

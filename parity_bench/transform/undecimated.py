@@ -35,7 +35,7 @@ def swt_packet(signals: Floats, wavelet: str, level: int) -> Bands:
     of `D2`. `x3` marks a second tree with its taps three times as far apart, which fills in the
     octaves. Beyond its ends, a signal is its own mean.
     """
-    filters = np.array(pywt.Wavelet(wavelet).filter_bank[:2]) / np.sqrt(2)
+    filters = (np.array(pywt.Wavelet(wavelet).filter_bank[:2]) / np.sqrt(2)).tolist()
     level = min(level, max(2, signals.shape[1].bit_length() - 1))
     mean = signals.mean(axis=1, keepdims=True)
     centred = signals - signals[:, :1]  # so that a constant signal gives exact zeros
@@ -54,16 +54,20 @@ def swt_packet(signals: Floats, wavelet: str, level: int) -> Bands:
     return bands
 
 
-def _filtered(band: Floats, filters: Floats, spacing: int) -> list[Floats]:
+def _filtered(band: Floats, filters: list[list[float]], spacing: int) -> list[Floats]:
     """Each filter's centred response, with its taps `spacing` apart and zeros outside the band."""
-    length, reach = band.shape[1], (filters.shape[1] - 1) * spacing
-    padded = np.zeros((len(band), length + reach))
-    padded[:, reach // 2 : reach // 2 + length] = band
-    views = [padded[:, start : start + length] for start in range(0, reach + 1, spacing)]
+    length, reach = band.shape[1], (len(filters[0]) - 1) * spacing
+    scaled: dict[float, Floats] = {}  # the two filters have taps of the same sizes
+    for size in {abs(tap) for taps in filters for tap in taps}:
+        padded = scaled[size] = np.zeros((len(band), length + reach))
+        np.multiply(band, size, out=padded[:, reach // 2 : reach // 2 + length])
     responses = []
     for taps in filters:
-        response = taps[0] * views[0]
-        for tap, view in zip(taps[1:], views[1:], strict=True):
-            response += tap * view
+        # From the largest tap on, which is positive.
+        first, *others = sorted(range(len(taps)), key=lambda at: -taps[at])
+        response = scaled[taps[first]][:, first * spacing :][:, :length]
+        for at in others:
+            term = scaled[abs(taps[at])][:, at * spacing :][:, :length]
+            response = response + term if taps[at] > 0 else response - term
         responses.append(response)
     return responses

@@ -1,5 +1,8 @@
 """Wavelet transforms, on PyWavelets."""
 
+from functools import lru_cache
+
+import numpy as np
 import pywt
 
 from parity_bench import limits
@@ -9,6 +12,7 @@ from parity_bench.transform.bands import Bands, denoised, linear
 
 WAVELETS: tuple[str, ...] = tuple(pywt.wavelist(kind="discrete"))
 BOUNDARIES: tuple[str, ...] = tuple(pywt.Modes.modes)
+_MATRIX_UP_TO = 256  # samples; up to here a matrix product is faster than filtering
 
 
 def deepest_level(length: int, wavelet: str) -> int:
@@ -26,10 +30,23 @@ def _step(signals: Floats, wavelet: str, boundary: str) -> tuple[Floats, Floats]
 @linear
 def dwt(signals: Floats, wavelet: str, boundary: str, level: int) -> Bands:
     """The bands of `pywt.wavedec`, in its order, without its warning about deep levels."""
-    approximation, details = signals, {}
+    if signals.shape[1] > _MATRIX_UP_TO:
+        return denoised(_cascade(signals, wavelet, boundary, level), signals)
+    matrices = _matrices(signals.shape[1], wavelet, boundary, level)
+    return denoised({name: signals @ matrix for name, matrix in matrices.items()}, signals)
+
+
+def _cascade(approximation: Floats, wavelet: str, boundary: str, level: int) -> Bands:
+    details = {}
     for depth in range(1, level + 1):
         approximation, details[f"D{depth}"] = _step(approximation, wavelet, boundary)
-    return denoised({f"A{level}": approximation} | dict(reversed(details.items())), signals)
+    return {f"A{level}": approximation} | dict(reversed(details.items()))
+
+
+@lru_cache(maxsize=32)
+def _matrices(length: int, wavelet: str, boundary: str, level: int) -> Bands:
+    """Every boundary mode is linear, so the bands of the identity do the cascade's work."""
+    return _cascade(np.eye(length), wavelet, boundary, level)
 
 
 @linear
