@@ -24,7 +24,8 @@ _METRICS = (
     "wide_accuracy",
     "in_sample_accuracy",
 )
-_SETTINGS, _LETTER_PIXELS = 8, 8
+_NAME = "attributes.`Run Name`"
+_SETTINGS = 8
 
 
 def prepare_view(store: Store) -> str:
@@ -58,7 +59,15 @@ def _state(store: Store, experiment_id: str) -> str:
     metrics = [name for name in _METRICS if any(name in run.data.metrics for run in runs)]
     columns = [f"params.`{key}`" for key in settings] + [f"metrics.`{name}`" for name in metrics]
     longest = max((len(run.info.run_name) for run in runs), default=0)
-    widths = {"attributes.`Run Name`": min(max(90 + _LETTER_PIXELS * longest, 260), 620)}
     order = {"orderByKey": f"metrics.`{_METRICS[0]}`", "orderByAsc": False}
-    view = {"selectedColumns": ["attributes.`Dataset`", *columns], "columnWidths": widths}
+    view = {
+        "selectedColumns": [*columns, "attributes.`Dataset`"],
+        "columnOrder": [_NAME, *columns],  # a width counts only for a column that is listed here
+        "columnWidths": {_NAME: _width(longest + 6)}
+        | {column: _width(len(column.split("`")[1])) for column in columns},
+    }
     return json.dumps(view | (order if _METRICS[0] in metrics else {}))
+
+
+def _width(letters: int) -> int:
+    return min(max(50 + 7 * letters, 120), 620)
