@@ -106,10 +106,11 @@ def test_the_programs_of_the_released_manual_still_run(installed, tmp_path, page
     assert words in follow(installed, tmp_path, f"tests/released/manual-0.1.0/{page}.md")
 
 
+@pytest.mark.slow
 def test_every_other_command_is_valid():
     composer = Composer.open()
     lines = [
-        shlex.split(line)[1:]
+        shlex.split(line, comments=True)[1:]
         for page in set(PAGES) - set(FOLLOWED)
         for _, text in code_blocks(page, "sh|bash")
         for line in text.replace("\\\n", "").splitlines()
@@ -133,7 +134,8 @@ def test_links_lead_somewhere(page):
         assert target.exists(), name
         if anchor:
             headings = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8"))
-            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+            plain = (re.sub(r"[^\w -]", "", heading.lower()) for heading in headings)
+            assert anchor in [heading.replace(" ", "-") for heading in plain]
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,9 @@ from parity_bench.config.parts import Parts
 from parity_bench.config.settings import GROUPS
 from parity_bench.config.sources import Sources
 from parity_bench.errors import InputError, check_choice
+from parity_bench.overrides import key_of
 from parity_bench.task.given import from_arrays
+from parity_bench.tracker.location import refuse_password
 
 
 def prepared(
@@ -30,7 +32,8 @@ def lines(overrides: tuple[str, ...], parts: Parts) -> list[str]:
     for line in overrides:
         if not isinstance(line, str):
             raise InputError('Overrides are text, such as "level=2". Pass arrays as X= and y=.')
-        key = line.lstrip("+~").partition("=")[0]
+        refuse_password(line)  # errors repeat the overrides
+        key = key_of(line)
         if key in parts.given and line != "task=signals":
             raise InputError(f"{key} is given twice: by an argument, and by {line}. Drop one.")
     return [line for line in overrides if line not in ("-m", "--multirun")]

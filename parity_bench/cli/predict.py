@@ -14,9 +14,7 @@ def main(options: Namespace) -> None:
 
         data, keys = rerun.job.data, rerun.job.settings.values["task"]
         if data.recorded:
-            inputs = read_new_signals(
-                options.file, data.inputs, keys.get("label"), keys.get("columns")
-            )
+            inputs = read_new_signals(options.file, data.inputs, keys)
         else:
             inputs = read_integers(options.file)[:, None]
         if options.out:

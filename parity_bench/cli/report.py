@@ -14,7 +14,7 @@ def main(options: Namespace) -> None:
         # These load while the helper reads the store.
         from parity_bench.report import output
         from parity_bench.report.compare_page import report_files
-        from parity_bench.report.pivot import Request
+        from parity_bench.report.pivot import TABLE_FILES, Request
         from parity_bench.report.search_section import StoredSearch
 
         selection = selected.result()
@@ -29,7 +29,7 @@ def main(options: Namespace) -> None:
     request = Request(options.rows, options.columns, options.metric, options.combine)
     whole = [search for search in searches if search.is_whole]
     files = report_files(f"Report: {options.experiment}", said, selection, whole, request)
-    path = output.write(options.out, "report", files)
+    path = output.write(options.out, "report", files, keep=TABLE_FILES)
     others = sorted(name for name in files if "/" not in name and name != path.name)
     print(f"Configurations: {len(selection.runs):,}. {selection.omissions}".rstrip())
     print(f"Wrote {path}, and beside it {', '.join(others)} and figures/.")

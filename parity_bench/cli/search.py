@@ -47,7 +47,11 @@ def _print_leaders(ranking: Ranking) -> None:
     )
     if len(scores) > 1:
         print(indistinguishable(ranking.behind))
-    print(*settings_that_matter(ranking.effects, "validation balanced accuracy"), "", sep="\n")
+    print(
+        *settings_that_matter(ranking.effects, "validation balanced accuracy", any(ranking.behind)),
+        "",
+        sep="\n",
+    )
 
 
 def _print_winner(run: Run) -> None:

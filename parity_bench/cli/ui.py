@@ -75,7 +75,8 @@ def _serve(uri: str, folder: Path, port: int, page: str) -> None:
 
 
 def _family(pid: int) -> list[psutil.Process]:
-    return [parent := psutil.Process(pid), *parent.children(recursive=True)]
+    parent = psutil.Process(pid)
+    return [parent, *parent.children(recursive=True)]
 
 
 def _listens(pid: int, port: int) -> bool:

@@ -2,16 +2,15 @@
 
 import hashlib
 import inspect
+import pkgutil
 import sys
-import sysconfig
 from collections.abc import Iterator
 from functools import cache, partial
-from importlib.util import find_spec
-from modulefinder import ModuleFinder
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
+from parity_bench.config.modules import forget_edited, is_installed, source_files
 from parity_bench.config.sources import Sources
 from parity_bench.options import Node
 from parity_bench.result.run import digest
@@ -29,18 +28,27 @@ _LIBRARIES = {
 }
 
 
-def of_node(node: Node, target: Any, sources: Sources) -> str:
-    """Its targets, their modules with the user's modules that those import, and the named files."""
+def of_node(node: Node, sources: Sources) -> str:
+    """Its targets, their modules with the user's modules that those import, and the named files.
+
+    Call this before the target is loaded: it makes Python forget modules that were edited since.
+    """
     texts = list(_texts(node))
-    names = sorted(text for key, text in texts if key == "_target_")
-    modules = {name.partition(".")[0] for name in names} - _LIBRARIES
-    files = {file for module in modules - {"__main__"} for file in _source_files(module, sources)}
+    names = targets_in(node)
+    modules = {name.partition(".")[0] for name in names} - _LIBRARIES - {"__main__"}
+    code = {file: _hashed(file) for module in modules for file in source_files(module, sources)}
+    forget_edited(code)
     named = (named_path(text, sources.root) for key, text in texts if key != "_target_")
-    files.update(file for path in named if path for file in _files_in(path))
-    parts = [*(name.encode() for name in names), *sorted(map(_hashed, files))]
-    if "__main__" in modules:  # defined in a notebook or a script
-        parts.append(of_object(target).encode())
-    return digest(*parts)[:_LENGTH]
+    files = [_hashed(file) for path in named if path for file in _files_in(path)]
+    # What a notebook or a script defines has no file of its own.
+    live = [of_object(pkgutil.resolve_name(name)) for name in names if name.startswith("__main__.")]
+    return digest(*(text.encode() for text in names + live), *sorted([*code.values(), *files]))[
+        :_LENGTH
+    ]
+
+
+def targets_in(node: object) -> list[str]:
+    return sorted(text for key, text in _texts(node) if key == "_target_")
 
 
 def of_file(name: object, sources: Sources) -> str:
@@ -98,30 +106,6 @@ def _hashed(file: Path) -> bytes:
         return hashlib.file_digest(content, "sha256").digest()
 
 
-def _source_files(module: str, sources: Sources) -> set[Path]:
-    spec = find_spec(module)
-    if spec is None:
-        return set()
-    tops = [Path(top) for top in spec.submodule_search_locations or ()]
-    files = {file for top in tops for file in top.rglob("*.py")} or {Path(str(spec.origin))}
-    home = (tops[0] if tops else Path(str(spec.origin))).parent
-    if not _is_installed(home):
-        folders = [Path(entry) for entry in sys.path if not _is_installed(Path(entry).resolve())]
-        searched = dict.fromkeys(map(str, [*folders, home, *sources.import_folders]))
-        finder = ModuleFinder(list(searched), excludes=["parity_bench"])
-        for file in [file for file in files if file.suffix == ".py"]:
-            finder.run_script(str(file))
-            files.update(Path(f) for m in finder.modules.values() if (f := vars(m)["__file__"]))
-    return {file.resolve() for file in files if file.is_file()}
-
-
-def _is_installed(folder: Path) -> bool:
-    standard = Path(sysconfig.get_path("stdlib"))
-    return bool({"site-packages", "dist-packages"} & set(folder.parts)) or folder.is_relative_to(
-        standard
-    )
-
-
 def _describe(value: Any, seen: list[Any]) -> Iterator[str]:
     """No file names or line numbers: those of a notebook's cells change with every kernel."""
     if isinstance(value, ModuleType):
@@ -133,7 +117,7 @@ def _describe(value: Any, seen: list[Any]) -> Iterator[str]:
         yield value.__qualname__
         file = getattr(sys.modules.get(value.__module__), "__file__", None)
         library = value.__module__.partition(".")[0] in _LIBRARIES - {"__main__"}
-        if not library and not (file and _is_installed(Path(file).parent)) and value not in seen:
+        if not library and not (file and is_installed(Path(file).parent)) and value not in seen:
             seen.append(value)
             yield from _describe(_contents(value), seen)
     elif isinstance(value, partial):

@@ -44,7 +44,9 @@ def _reuse_id(job: Job, config: str, data: str) -> str:
     An object from Python may depend on anything in its process, so no later command reuses it.
     """
     live = any(step.fingerprint for step in job.parts.given.values())
-    live |= "__main__." in repr(job.settings.values)
+    live |= any(
+        name.startswith("__main__.") for name in fingerprints.targets_in(job.settings.values)
+    )
     known: list[object] = [config, data, job.data.classes.names, fingerprints.of_parity_bench()]
     known += [versions(NUMERICAL), job.encoding.largest, job.parts.launch if live else ""]
     sample = b"" if job.sample_features is None else job.sample_features.tobytes()

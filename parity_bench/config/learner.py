@@ -34,10 +34,10 @@ def build_learner(job: "Job") -> tuple[Learner, Node]:
             raise InputError(f"model.{key} belongs to the clusterer. Set clusterer.{key}.")
         # Weights are written by band, and the learner gives each fit a weight per feature.
         by_band = {"weights": None} if "weights" in step.node else {}
-        model = step.function(clusterer=clusterer, **by_band)
+        model, own = _estimator(step, {"clusterer": clusterer, **by_band}, seed)
         if step.node.get("weights", "equal") != "equal":
             weights = band_weights(step.node["weights"], job.extractor.columns)
-        found = step.params | found
+        found = own | found
     else:
         model, found = _estimator(step, {}, seed)
     if not isinstance(model, ScoredClassifier):

@@ -74,7 +74,8 @@ class Parts:
         self._kept: dict[Hashable, tuple[Any, int]] = {}
 
     def use_arrays(self, data: Dataset) -> None:
-        self.given["task"] = Step("task", "arrays", lambda: data)
+        mark = f"#{digest(data.keys.tobytes(), data.labels.tobytes())[:8]}"  # tells arrays apart
+        self.given["task"] = Step("task", "arrays", lambda: data, {"data": mark})
 
     def step(self, group: str, node: Node, chosen: str | None) -> Step | None:
         """None for an empty option, such as `reducer=none`."""

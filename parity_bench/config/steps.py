@@ -67,22 +67,25 @@ def from_node(
     if "_target_" not in node:
         raise InputError(f"The YAML file of this {group} needs a _target_.")
     name = _name(node["_target_"], chosen, options)
-    target = _load(group, node, partial(get_object, node["_target_"]))
-    accepted = parameters(target)
-    node = _own_keys(group, node, options.get(name, {}), accepted)
-    located = _located(node, sources.root)
-    arguments = {"positional": located.get("_args_", []), "named": settings_of(located)}
-    nested = "_target_" in repr(arguments)
-    if nested:
-        arguments = _load(group, node, partial(instantiate, arguments, _convert_="all"))
-    bare = not arguments["positional"] and not arguments["named"]
-    function = target if bare else partial(target, *arguments["positional"], **arguments["named"])
-    ours = not nested and built_in(group).get(name, {}).get("_target_") == node["_target_"]
+    targets = fingerprints.targets_in(node)
+    ours = targets == [built_in(group).get(name, {}).get("_target_")]
     if not ours:
-        fingerprint = fingerprints.of_node(node, target, sources)
+        fingerprint = _load(group, node, partial(fingerprints.of_node, node, sources))
     else:  # a task's files are covered by the fingerprint of its data
         fingerprint = "" if group == "task" else fingerprints.of_file(node.get("path"), sources)
-    return Step(group, name, function, node, fingerprint)
+    target = _load(group, node, partial(get_object, node["_target_"]))
+    node = _own_keys(group, node, options.get(name, {}), parameters(target))
+    # Any text of a plug-in may name a file.
+    located = {
+        k: _located(v, sources.root) if not ours or k.endswith("path") else v
+        for k, v in node.items()
+    }
+    arguments = {"positional": located.get("_args_", []), "named": settings_of(located)}
+    if len(targets) > 1:
+        arguments = _load(group, node, partial(instantiate, arguments, _convert_="all"))
+    if arguments["positional"] or arguments["named"]:
+        target = partial(target, *arguments["positional"], **arguments["named"])
+    return Step(group, name, target, node, fingerprint)
 
 
 def from_object(group: str, given: Any) -> Step:
@@ -132,7 +135,7 @@ def _located(node: Any, root: Path) -> Any:
 def _load(group: str, node: Node, load: Callable[[], Any]) -> Any:
     try:
         return load()
-    except (InstantiationException, ImportError, ValueError) as error:
+    except (InstantiationException, ImportError, ValueError, AttributeError) as error:
         cure = _cure(node["_target_"], error)
         raise InputError(f"Cannot load the {group} {node['_target_']}. {cure}") from None
 

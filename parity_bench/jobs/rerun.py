@@ -58,7 +58,9 @@ class Rerun:
             ) from None
         local = composer.settings(list(_choices(run, values, composer, parts)))
         values |= {g: _node(g, values[g], local.values[g], run.identity.params) for g in GROUPS}
-        moved = _find_files(values, _folders(run, location, parts.sources.root))
+        moved = _find_files(
+            values, run.identity.params, _folders(run, location, parts.sources.root)
+        )
         job = Job(Settings.of(values, local.choices, ()), parts)
         with as_input_error():
             _ = job.bench
@@ -157,7 +159,7 @@ def _folders(run: Run, location: Location, root: Path) -> list[Path]:
     return [home / (run.folder or "."), home, root]
 
 
-def _find_files(values: Node, folders: list[Path]) -> frozenset[str]:
+def _find_files(values: Node, params: Mapping[str, str], folders: list[Path]) -> frozenset[str]:
     """Point settings that name files at them. A copied folder may hold one by a shorter path."""
     moved = set()
     for group, key, value in _texts(values):
@@ -165,6 +167,8 @@ def _find_files(values: Node, folders: list[Path]) -> frozenset[str]:
         tails = [Path(*path.parts[at:]) for at in range(1, len(path.parts)) if path.is_absolute()]
         places = (folder / name for name in (path, *tails) for folder in folders)
         is_path = key.endswith("path")
+        if not is_path and group + FINGERPRINT not in params:
+            continue  # only a plug-in may name a file under any key
         if found := next((p for p in places if p.is_file() or (is_path and p.exists())), None):
             values[group][key] = str(found)
             moved.add(f"{group}.{key}")

@@ -28,6 +28,8 @@ from parity_bench.task.integers import Draw, Range
 
 # How many feature values of a range one thread holds at a time.
 CHUNK_VALUES = 2**20
+# Each fold trains on the rows that the others score, which can double the variance of their sum.
+_FOLD_WORTH = 0.5
 
 
 @dataclass(frozen=True)
@@ -191,6 +193,8 @@ def pooled(folds: Sequence[Evaluation]) -> Evaluation:
         return Evaluation(first.kind, first.key, _sum(fold.confusion for fold in folds), rows)
     predictions = Predictions.pooled(parts)
     counts, unseen = _counts(predictions, len(first.confusion.counts))
+    counts = replace(counts, worth=counts.worth * _FOLD_WORTH)
+    unseen = unseen and replace(unseen, worth=unseen.worth * _FOLD_WORTH)
     return Evaluation(first.kind, first.key, counts, rows, None, area, unseen, predictions)
 
 

@@ -15,7 +15,7 @@ _CELLS = 2**27  # drawn in all; many classes or groups get fewer shuffles
 _FEWEST = 399
 
 
-def shuffled(
+def shuffle_test(
     labels: Labels, predicted: Labels, groups: Rows | None, classes: int, seed: int
 ) -> Control:
     """Where each group has one label, whole groups swap them. Otherwise rows do, within groups."""

@@ -11,11 +11,11 @@ import numpy as np
 from parity_bench.arrays import Floats, Inputs, lengths_of
 from parity_bench.encoding.base import Custom, Encoding
 from parity_bench.protocol.bench import Bench
-from parity_bench.protocol.control import shuffled
+from parity_bench.protocol.control import shuffle_test
 from parity_bench.protocol.variants import Variants
 from parity_bench.result.confusion import Confusion
 from parity_bench.result.evaluation import Predictions
-from parity_bench.result.explanation import BitDetails, Explanation, Parts
+from parity_bench.result.explanation import Ablation, BitDetails, Explanation
 from parity_bench.result.kinds import Kind
 
 _MOST_PARTS = 16  # more are joined with their neighbours, or the work would grow as their square
@@ -44,7 +44,7 @@ def explain(
     return Explanation(
         base=base,
         classes=data.classes.names,
-        control=shuffled(rows.label[unseen], rows.predicted[unseen], groups, classes, seed),
+        control=shuffle_test(rows.label[unseen], rows.predicted[unseen], groups, classes, seed),
         parts=parts,
         by_margin=_by_margin(rows, base.threshold, classes),
         typical=_typical(bench),
@@ -58,7 +58,7 @@ def _spread_over(items: Sequence[int], most: int) -> list[int]:
     return [items[at] for at in np.unique(np.linspace(0, len(items) - 1, most).round().astype(int))]
 
 
-def _by_column(variants: Variants, noun: str, owners: list[str]) -> Iterator[Parts]:
+def _by_column(variants: Variants, noun: str, owners: list[str]) -> Iterator[Ablation]:
     """`owners` names the part that each feature belongs to."""
     names = list(dict.fromkeys(owners))
     if len(names) < 2:
@@ -69,12 +69,12 @@ def _by_column(variants: Variants, noun: str, owners: list[str]) -> Iterator[Par
     }
     alone = {name: np.flatnonzero(mask).tolist() for name, mask in inside.items()}
     without = {name: np.flatnonzero(~mask).tolist() for name, mask in inside.items()}
-    yield Parts(
+    yield Ablation(
         noun, variants.of_columns(without, f"{noun}s"), variants.of_columns(alone, f"{noun}s")
     )
 
 
-def _by_stretch(variants: Variants) -> Iterator[Parts]:
+def _by_stretch(variants: Variants) -> Iterator[Ablation]:
     bench = variants.bench
     extractor, length, first = bench.extractor, bench.extractor.layout.length, 0
     if not bench.data.recorded:  # leading zeros say nothing
@@ -91,7 +91,7 @@ def _by_stretch(variants: Variants) -> Iterator[Parts]:
         return benches
 
     if len(edges) > 2:
-        yield Parts(
+        yield Ablation(
             "stretch", *(variants.of_benches(blanked(a), "stretches") for a in (False, True))
         )
 

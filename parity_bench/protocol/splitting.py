@@ -19,7 +19,7 @@ def all_rows(data: Dataset) -> Rows:
 def split(data: Dataset, rows: Rows, size: float, seed: int) -> Split:
     """Set aside `size` of the rows, or of their groups: a share, or as an int a number of rows."""
     for train, scored in _attempts(data, rows, size, seed):
-        train = _without_copies(data, train, scored)
+        train = without_copies(data, train, scored)
         if _has_every_class(data, train) and _has_every_class(data, scored):
             return train, scored
     raise _too_few(data, rows, "change protocol.test_size")
@@ -56,7 +56,7 @@ def folds(data: Dataset, rows: Rows, count: int, seed: int) -> list[Split]:
     for _ in range(_ATTEMPTS):
         fold = _ranks(data, rows, generator) % count
         parts = [(rows[fold != index], rows[fold == index]) for index in range(count)]
-        parts = [(_without_copies(data, train, scored), scored) for train, scored in parts]
+        parts = [(without_copies(data, train, scored), scored) for train, scored in parts]
         if all(len(scored) and _has_every_class(data, train) for train, scored in parts):
             return parts
     raise _too_few(data, rows, "lower protocol.n_splits")
@@ -88,9 +88,9 @@ def _ranks(data: Dataset, rows: Rows, generator: np.random.Generator) -> Rows:
     return np.asarray(order.argsort()[units], dtype=np.int32)
 
 
-def _without_copies(data: Dataset, train: Rows, scored: Rows) -> Rows:
+def without_copies(data: Dataset, train: Rows, scored: Rows) -> Rows:
     """Different groups may hold the same signal. Merging them could leave nothing to split."""
-    if data.groups is None or not data.has_copies:
+    if not data.has_copies:
         return train
     return np.asarray(train[~np.isin(data.keys[train], data.keys[scored])])
 

@@ -11,7 +11,14 @@ from parity_bench.arrays import Rows
 from parity_bench.errors import InputError, check_int
 from parity_bench.parallel import thread_map
 from parity_bench.protocol.shifts import shifts
-from parity_bench.protocol.splitting import Split, all_rows, folds, smallest_class, split
+from parity_bench.protocol.splitting import (
+    Split,
+    all_rows,
+    folds,
+    smallest_class,
+    split,
+    without_copies,
+)
 from parity_bench.protocol.trial import Trial
 from parity_bench.result.kinds import Kind
 from parity_bench.task.dataset import Dataset
@@ -58,7 +65,8 @@ def by_splitter(data: Dataset, splitter: Any) -> list[Trial]:
     parts = splitter.split(inputs, data.labels, data.units if takes_groups else None)
     found = []
     for train, scored in islice(parts, limits.SPLITS + 1):
-        found.append((np.asarray(train, dtype=np.int32), np.asarray(scored, dtype=np.int32)))
+        train, scored = np.asarray(train, dtype=np.int32), np.asarray(scored, dtype=np.int32)
+        found.append((without_copies(data, train, scored), scored))
         _check_size(data, len(found))
     return _splits(found)
 
@@ -113,11 +121,12 @@ def learning_curve(
         sizes = [size for size in _CURVE_SIZES if size < len(pool) - 1] + [len(pool)]
     if not isinstance(sizes, list | tuple) or not sizes:
         raise InputError(f"protocol.sizes must be a list, such as [500,1000], not {sizes!r}.")
-    trials = []
-    for size in sorted({check_int("Each of protocol.sizes", s, 2, len(pool)) for s in sizes}):
-        train = pool if size == len(pool) else split(data, pool, len(pool) - size, seed)[0]
-        trials.append(Trial(Kind.SIZE, train, test, (size,)))
-    return trials
+    trains = (
+        pool if size == len(pool) else split(data, pool, len(pool) - size, seed)[0]
+        for size in sorted({check_int("Each of protocol.sizes", s, 2, len(pool)) for s in sizes})
+    )
+    # Whole groups may not add up to the size that was asked for.
+    return list({len(rows): Trial(Kind.SIZE, rows, test, (len(rows),)) for rows in trains}.values())
 
 
 def in_sample(data: Dataset) -> list[Trial]:

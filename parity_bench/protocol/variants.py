@@ -54,15 +54,9 @@ class Variants:
         return dict(zip(changes, map(self._variant, results), strict=True))
 
     def _variant(self, found: Predictions) -> Variant:
-        rows = np.ones(len(found.label), dtype=bool)
-        for unseen in (found.unseen, self.base.unseen):
-            rows &= True if unseen is None else unseen
-        counts = found.confusion(len(self.bench.data.classes), rows)
-        if np.isnan(counts.balanced_accuracy):
-            return Variant(counts, None)
-        groups = None if found.group is None else found.group[rows]
-        tested = self.base.correct[rows], found.correct[rows], found.label[rows], groups
-        return Variant(counts, paired.on_rows(*tested))
+        counts = found.confusion(len(self.bench.data.classes), found.unseen_by_both(self.base))
+        scored = not np.isnan(counts.balanced_accuracy)
+        return Variant(counts, paired.on_unseen_rows(self.base, found) if scored else None)
 
 
 def _predictions(bench: Bench, features: Floats, columns: Sequence[Column]) -> Predictions:

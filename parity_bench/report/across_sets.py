@@ -48,21 +48,29 @@ def measure(found: Across) -> str:
     return f"Test {kind}" if found.kind is Kind.TEST else f"Mean {kind} over the splits"
 
 
+def _mean(found: Across, label: str) -> str:
+    unseen = found.unseen_mean(label)
+    return f"{found.complete[label].mean():.2%}" + (
+        "" if unseen is None else f" ({unseen:.2%} on unseen rows)"
+    )
+
+
 def across_findings(found: Across) -> list[str]:
     sets, complete = len(found.sets), found.complete
     if len(complete) < 2:
         return []
+    if not found.mean_ranks and found.kind is not Kind.TEST:
+        return []  # nothing could choose a leader honestly
     if not found.mean_ranks:
         first = next(iter(complete))
-        lead = "leads on validation" if found.kind is Kind.TEST else "comes first in the table"
         return [
-            f"Averaged over the {sets} data sets, {first} {lead}. Its {measure(found).lower()} "
-            f"averages {complete[first].mean():.2%}."
-        ][: found.kind is Kind.TEST]
+            f"Averaged over the {sets} data sets, {first} leads on validation. Its "
+            f"{measure(found).lower()} averages {_mean(found, first)}."
+        ]
     best, rank = next(iter(found.mean_ranks.items()))
     sentence = (
         f"Over {sets} data sets, {best} has the best mean rank in {measure(found).lower()}: "
-        f"{rank:.2f} of {len(complete)}, with a mean of {complete[best].mean():.2%}."
+        f"{rank:.2f} of {len(complete)}, with a mean of {_mean(found, best)}."
     )
     if not found.tests:
         if len(complete) > TESTED_UP_TO:
@@ -83,6 +91,7 @@ def across_table(found: Across) -> Table:
 
     def summary(label: str) -> list[Cell]:
         mean = percent(found.complete[label].mean() if label in found.complete else None)
+        mean = with_unseen(mean, found.unseen_mean(label) if label in found.complete else None)
         rank = found.mean_ranks.get(label)
         return [mean, Cell(f"{rank:.2f}" if rank else ABSENT, rank)][: 1 + bool(found.mean_ranks)]
 

@@ -43,7 +43,9 @@ def report_files(
     opening, sections = across_findings(sets) if sets else [], []
     for index, (group, name, board) in enumerate(zip(groups, names, boards, strict=True)):
         scores, prefix = landscape(group), f"group-{index + 1}"
-        found = findings(group) + (scores.findings if scores else [])
+        found = findings(group) + (
+            scores.findings(any(pair.found for pair in group.pairs)) if scores else []
+        )
         heading = Heading(f"Group {index + 1}: {name}" if len(groups) > 1 else name)
         opening += found if len(groups) == 1 else [f"{name}: {found[0]}"][: index < _HEADLINES]
         section: list[Block] = [heading, found, board] if len(groups) > 1 else [heading, board]
@@ -145,7 +147,13 @@ def _paired_tests(group: Group) -> Iterator[Block]:
     ]
     caption = [
         "First less second, in points of balanced accuracy, with 95% intervals.",
-        *(_TESTS[test] for test in tests),
+        "Rows with a twin in training are left out." * group.has_twins,
+        *(
+            _TESTS[test]
+            for test in sorted(
+                {d.test for pair in group.pairs for d in pair.differences}, key=list(_TESTS).index
+            )
+        ),
         "A verdict needs both tests to agree." * (len(tests) > 1),
         "The p-value allows for the other pairs; the intervals do not.",
     ]

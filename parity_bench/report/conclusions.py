@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from parity_bench.report.plots import Estimate
 from parity_bench.report.table import interval, listing, p_value
-from parity_bench.result.explanation import CONTROL_LEVEL, Explanation, Parts, Variant
+from parity_bench.result.explanation import CONTROL_LEVEL, Ablation, Explanation, Variant
 
 Key = TypeVar("Key")
 PLURALS = {"bit": "bits", "band": "bands", "channel": "channels", "stretch": "stretches"}
@@ -50,7 +50,7 @@ def conclusions(found: Explanation) -> list[str]:
     return [sentence.replace("p = <", "p < ") for sentence in sentences]
 
 
-def _about(found: Explanation, parts: Parts) -> Iterator[str]:
+def _about(found: Explanation, parts: Ablation) -> Iterator[str]:
     """A result rests on a part whose loss clearly takes over half of its margin above chance."""
     noun, nouns, losses = parts.noun, PLURALS[parts.noun], parts.losses
     without, alone = estimates(found, parts.without), estimates(found, parts.alone)

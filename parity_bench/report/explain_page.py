@@ -11,7 +11,7 @@ from parity_bench.report.page import Block, Heading, Plot
 from parity_bench.report.plots import Estimate, Scale
 from parity_bench.report.table import Cell, Table, count, interval, percent
 from parity_bench.result.confusion import Confusion
-from parity_bench.result.explanation import BitDetails, Explanation, Parts
+from parity_bench.result.explanation import Ablation, BitDetails, Explanation
 from parity_bench.result.run import Identity
 
 _HOW = {
@@ -58,7 +58,7 @@ def _bits(found: Explanation, bits: BitDetails, scale: Scale) -> Iterator[Block]
     yield Plot("bit-weights", caption, figure)
 
 
-def _parts(found: Explanation, parts: Parts, scale: Scale) -> Iterator[Block]:
+def _parts(found: Explanation, parts: Ablation, scale: Scale) -> Iterator[Block]:
     nouns, control = PLURALS[parts.noun], found.control
     yield Heading(nouns.capitalize())
     rows = {"as configured": Estimate.of(found.counts, is_balanced(found))}

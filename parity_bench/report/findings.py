@@ -27,8 +27,11 @@ def findings(group: Group) -> list[str]:
     return [*sentences, *_cautions(group)]
 
 
-def settings_that_matter(effects: Sequence[Effect], measure: str) -> list[str]:
-    """One sentence for all the settings, and the best and worst value of the weightiest."""
+def settings_that_matter(effects: Sequence[Effect], measure: str, clear: bool) -> list[str]:
+    """One sentence for all the settings, and the best and worst value of the weightiest.
+
+    `clear` says that a test has told some of the configurations apart.
+    """
     if not effects:
         return []
     spans = [f"{effect.key} by {100 * effect.span:.2f}" for effect in effects]
@@ -40,6 +43,8 @@ def settings_that_matter(effects: Sequence[Effect], measure: str) -> list[str]:
     first, leads = effects[0], {v: fmean(one) for v, one in effects[0].leads().items()}
     if first.span < 1e-9:
         return [sentence]
+    if not clear:
+        return [f"{sentence} No test tells them apart, so this may be noise."]
     best = [value for value, lead in leads.items() if lead > max(leads.values()) - 1e-9]
     worst = [value for value, lead in leads.items() if lead < min(leads.values()) + 1e-9]
     return [
@@ -88,22 +93,23 @@ def _runner_up(group: Group) -> Iterator[str]:
         yield f"The same predictions come from {listing([e.label for e in alike[1:]], 3)}."
     pairs = {pair.second.run.run_id: pair for pair in group.pairs if pair.first is group.leader}
     for pair in [pairs[e[0].run.run_id] for e in others if e[0].run.run_id in pairs][:1]:
-        yield _verdict(pair)
+        yield _verdict(pair, group.has_twins)
 
 
-def _verdict(pair: Pair) -> str:
+def _verdict(pair: Pair, twins: bool) -> str:
     gaps = [
         f"{100 * one.value:+.2f} points {interval(one.low, one.high, '+')} "
         + ("over the splits" if one.test == paired.CORRECTED_T else "on the test rows")
         for one in pair.differences
     ]
     evidence = f"{' and '.join(gaps)} (Holm-adjusted p {p_value(pair.p_holm).text})"
+    start = "On unseen rows, it" if twins else "It"
     if pair.found:
         side = "ahead of" if pair.differences[0].value > 0 else "behind"
-        return f"It is {side} the next, {pair.second.label}: {evidence}."
+        return f"{start} is {side} the next, {pair.second.label}: {evidence}."
     return (
-        f"It cannot be told from the next, {pair.second.label}: {evidence}. That does not show "
-        "that they are equal."
+        f"{start} cannot be told from the next, {pair.second.label}: {evidence}. That does not "
+        "show that they are equal."
     )
 
 

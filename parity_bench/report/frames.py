@@ -1,5 +1,6 @@
 """The tables as data: full precision, as fractions, under the stored metrics' names."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import astuple
@@ -130,7 +131,7 @@ def _numbers(params: pd.DataFrame) -> pd.DataFrame:
 
 def to_csv(frame: pd.DataFrame) -> bytes:
     """CSV for a spreadsheet: marked as UTF-8, with an apostrophe before text that could compute."""
-    risky = r"^(\s*[=+\-@]|[\t\r])"
+    risky = r"^(?!-[0-9.]+$)(\s*[=+\-@]|[\t\r])"  # a negative number is safe
     defused = frame.replace(risky, r"'\1", regex=True)
-    defused.columns = frame.columns.astype(str).str.replace(risky, r"'\1", regex=True)
+    defused.columns = pd.Index([re.sub(risky, r"'\1", str(name)) for name in frame.columns])
     return defused.to_csv(index=False).encode("utf-8-sig")

@@ -1,6 +1,7 @@
 """The tables of runs, for the terminal and for reports."""
 
 from collections.abc import Callable, Iterator, Sequence
+from math import nan
 
 from parity_bench.report.table import (
     ABSENT,
@@ -21,7 +22,7 @@ from parity_bench.result.evaluation import Evaluation, Result, Spread
 from parity_bench.result.kinds import Kind
 from parity_bench.result.run import Run, varying_in
 
-Column = tuple[str, Callable[[Result], Cell]]
+_Column = tuple[str, Callable[[Result], Cell]]
 _WITH_INTERVAL = (Kind.TEST, Kind.BITS, Kind.SIZE, Kind.IN_SAMPLE)
 
 
@@ -115,7 +116,7 @@ def in_order(results: Sequence[Result]) -> list[Evaluation]:
     )
 
 
-def _columns(results: Sequence[Result], balanced: bool, baseline: bool) -> Iterator[Column]:
+def _columns(results: Sequence[Result], balanced: bool, baseline: bool) -> Iterator[_Column]:
     singles, word = in_order(results), "balanced" * balanced
     first = [e for e in singles if e.kind.keeps_rows]
     for e in first:
@@ -141,7 +142,7 @@ def _columns(results: Sequence[Result], balanced: bool, baseline: bool) -> Itera
         )
 
 
-def _column(like: Evaluation, word: str, cell: Callable[[Evaluation], Cell]) -> Column:
+def _column(like: Evaluation, word: str, cell: Callable[[Evaluation], Cell]) -> _Column:
     header, name = f"{title(like)}\n{word}".strip(), like.name
     return header, lambda result: cell(result[name]) if name in result else Cell(ABSENT)
 
@@ -158,8 +159,10 @@ def _figure(evaluation: Evaluation, balanced: bool, span: bool = True) -> Cell:
 def _splits(result: Result, balanced: bool) -> Cell:
     if balanced and (plain := result.splits()) and not result.splits(True):
         return Cell(f"{_spread(plain).text} (plain)")  # some split has one class to score
-    unseen = result.splits(balanced, unseen=True)
-    return with_unseen(_spread(result.splits(balanced)), unseen.mean if unseen else None)
+    unseen, twins = result.splits(balanced, True), any(e.unseen for e in result.of(Kind.SPLIT))
+    return with_unseen(
+        _spread(result.splits(balanced)), unseen.mean if unseen else nan if twins else None
+    )
 
 
 def _spread(spread: Spread | None) -> Cell:

@@ -6,7 +6,7 @@ import json
 import os
 import re
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
 from parity_bench.errors import InputError
@@ -27,16 +27,17 @@ _FIRST_TABLES = {
 }
 
 
-def write(folder: Path, stem: str, files: Mapping[str, bytes]) -> Path:
+def write(folder: Path, stem: str, files: Mapping[str, bytes], keep: Collection[str] = ()) -> Path:
     """Replace an earlier page only once the new one is whole. Returns the HTML file.
 
     A hidden file lists what was written, with fingerprints. A file that is not on that list, or
-    that was edited since, is the user's.
+    that was edited since, is the user's. Our earlier files go, but for those to `keep`.
     """
     listing = _listing(folder, stem)
     try:
         ours = check(folder, stem, files)
-        new = {name: _digest(content) for name, content in files.items()}
+        new = {name: ours[name] for name in keep if name in ours}
+        new |= {name: _digest(content) for name, content in files.items()}
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder) as scratch:
             staged = {name: Path(scratch, str(index)) for index, name in enumerate(files)}
@@ -85,14 +86,15 @@ def _save(listing: Path, scratch: Path, entries: list[tuple[str, str]]) -> None:
 def _content(folder: Path, name: str) -> bytes:
     """Empty for anything but a plain file inside the folder."""
     path = folder / name
-    inside = ".." not in path.parts[len(folder.parts) :] and not Path(name).is_absolute()
+    inside = path.resolve().is_relative_to(folder.resolve())
     return path.read_bytes() if inside and path.is_file() and not path.is_symlink() else b""
 
 
 def _listed(folder: Path, listing: Path) -> dict[str, str]:
     try:
         entries = json.loads(listing.read_bytes())
-        return {n: digest for n, digest in entries if _digest(_content(folder, n)) == digest}
+        found = ((name, digest, _content(folder, name)) for name, digest in entries)
+        return {name: digest for name, digest, own in found if own and _digest(own) == digest}
     except (ValueError, TypeError):
         return {}
 
@@ -104,7 +106,7 @@ def _first_release(folder: Path, stem: str) -> dict[str, str]:
         return _content(folder, name).decode(errors="replace")
 
     html, markdown = text(f"{stem}.html"), text(f"{stem}.md")
-    if not _FIRST_PAGE.match(html[:2000]):
+    if not _FIRST_PAGE.match(html[:2000]) or 'name="generator"' in html[:2000]:
         return {}
     names = [f"{stem}.html"]
     names += [n for n, start in _FIRST_TABLES.get(stem, {}).items() if text(n).startswith(start)]

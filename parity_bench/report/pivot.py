@@ -20,6 +20,8 @@ from parity_bench.result.kinds import Kind
 from parity_bench.result.run import Run, varying_in
 
 Values = tuple[str, ...]
+# A paper may include these, so a report that asks for no table leaves them.
+TABLE_FILES = ("table.csv", "table.md", "table.tex", "figures/table.png", "figures/table.pdf")
 _USUAL = ("test_accuracy", "splits_mean", "in_sample_accuracy")
 _KEY_NAMES = {"task.path": "data set"}
 _WORDS = {
@@ -61,7 +63,10 @@ class Pivot:
 
     def __init__(self, runs: Sequence[Run], request: Request) -> None:
         self.metric, self.along = _metric(runs, request.metric), list(request.columns)
-        self.runs = [run for run in runs if self.metric in run.result.metrics]
+        having = [run for run in runs if self.metric in run.result.metrics]
+        # The same settings give other data after a file was edited. The latest is the one meant.
+        latest = {run.identity.config_id: run for run in sorted(having, key=lambda r: r.started)}
+        self.runs = [run for run in having if latest[run.identity.config_id] is run]
         unnamed = [key for key in varying_in(self.runs) if key not in self.along]
         self.down = list(request.rows or unnamed or ["task"])
         keys = [keys_of(run) for run in self.runs]
@@ -80,6 +85,9 @@ class Pivot:
             for labels in zip(*self.cells, strict=True)
         )
         self.how = _how(list(self.cells.values()), request.combine)
+        self.how += " Runs on earlier versions of the data are left out." * (
+            len(latest) < len(having)
+        )
         if request.combine == "validation":
             self.cells = {place: _chosen(members) for place, members in self.cells.items()}
 

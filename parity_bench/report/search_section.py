@@ -60,14 +60,18 @@ class StoredSearch:
         scores, own = self._numbers(_SCORE), self.landscape.settings[0]
         name = " ".join(map("=".join, own.items())) or self.winner.identity.name
         ties = scores.count(scores[0]) - 1
+        unseen = self._numbers(_UNSEEN)[:1]
+        apart = "".join(f" ({score:.2%} on unseen rows)" for score in unseen if score >= 0)
         tied = f", tied with {ties:,} more" if ties else ""
         sentences = [
             f"A search of {len(scores):,} configurations on {self.winner.identity.data_name} chose "
-            f"{name}, with {scores[0]:.2%} on validation{tied}."
+            f"{name}, with {scores[0]:.2%} on validation"
+            f"{apart}{tied}."
         ]
-        if "behind_winner" in self._frame and len(scores) > 1:
-            sentences.append(indistinguishable(list(self._frame["behind_winner"] == "True")))
-        return sentences + self.landscape.findings
+        if "behind_winner" not in self._frame or len(scores) == 1:  # format 1 has no such column
+            return sentences
+        behind = list(self._frame["behind_winner"] == "True")
+        return [*sentences, indistinguishable(behind), *self.landscape.findings(any(behind))]
 
     def blocks(self, prefix: str, plotted: bool) -> Iterator[Block]:
         yield Heading(f"Search on {self.winner.identity.data_name} ({self.winner.run_id[:8]})")

@@ -13,7 +13,7 @@ from parity_bench.report.findings import settings_that_matter
 from parity_bench.report.page import Plot
 from parity_bench.report.table import listing
 from parity_bench.result.comparison import natural
-from parity_bench.result.effects import UNSET, Effect, Settings, effects
+from parity_bench.result.effects import UNSET, Effect, Params, effects
 
 _VALUES, _SETTINGS, _PANELS, _CELLS = 16, 6, 6, 1_200
 
@@ -31,7 +31,7 @@ class Measure:
 class Landscape:
     """Configurations and their scores. The first measure is the one that they are chosen by."""
 
-    settings: Sequence[Settings]
+    settings: Sequence[Params]
     keys: Sequence[str]
     measures: Mapping[str, Measure]  # by the end of their figure's name
     chance: float
@@ -40,9 +40,8 @@ class Landscape:
     def effects(self) -> list[Effect]:
         return effects(self.settings, self._first.scores, self.keys)
 
-    @property
-    def findings(self) -> list[str]:
-        return settings_that_matter(self.effects, self._first.name.lower())
+    def findings(self, clear: bool) -> list[str]:
+        return settings_that_matter(self.effects, self._first.name.lower(), clear)
 
     @property
     def _first(self) -> Measure:

@@ -54,6 +54,13 @@ class Across:
             if all(run and self.score(run) is not None for run in runs)
         }
 
+    def unseen_mean(self, label: str) -> float | None:
+        """The mean of a complete configuration on unseen rows, if it has twins on any set."""
+        runs = next(runs for key, runs in self.runs.items() if self.label(key) == label)
+        apart = np.array([run and self.score(run, unseen=True) for run in runs], float)
+        merged = np.where(np.isnan(apart), self.complete[label], apart)
+        return None if np.isnan(apart).all() else float(merged.mean())
+
     @cached_property
     def mean_ranks(self) -> dict[str, float]:
         from scipy.stats import rankdata
@@ -103,7 +110,7 @@ def across(groups: Sequence[Group]) -> Across | None:
     """Of groups that only split the same data in other ways, the largest stands for it."""
     for kind in (Kind.TEST, Kind.SPLIT):
         by_data: dict[str, Group] = {}
-        for group in groups:
+        for group in _current(groups):
             if all(run.result.of(kind) for run in group.runs):
                 by_data.setdefault(group.runs[0].identity.data_name, group)
         if len(by_data) > 1:
@@ -111,11 +118,24 @@ def across(groups: Sequence[Group]) -> Across | None:
     return None
 
 
+def _current(groups: Sequence[Group]) -> list[Group]:
+    """Without those whose file or plug-in was edited since: their settings give other data now."""
+    latest: dict[tuple[str, ...], Group] = {}
+    for group in sorted(groups, key=lambda group: max(run.started for run in group.runs)):
+        splits = (f"{k}={v}" for k, v in sorted(group.shared.items()) if k.startswith("protocol"))
+        latest[group.runs[0].identity.data_name, *splits] = group
+    return [group for group in groups if any(group is kept for kept in latest.values())]
+
+
 def _across(sets: Sequence[Group], kind: Kind) -> Across | None:
     def own(run: Run) -> dict[str, str]:
         return {k: v for k, v in run.identity.params.items() if not k.startswith(_OF_THE_DATA)}
 
-    keys = varying([own(run) for group in sets for run in group.runs])
+    every = [own(run) for group in sets for run in group.runs]
+    widths = {
+        one["encoding.width"] for one in every if "encoding.width" in one
+    }  # signals have none
+    keys = [key for key in varying(every) if key != "encoding.width" or len(widths) > 1]
     table: dict[tuple[str | None, ...], list[Run | None]] = {}
     for place, group in enumerate(sets):
         for run in sorted(group.runs, key=lambda run: run.started):

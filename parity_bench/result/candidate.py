@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from math import comb
 
 import numpy as np
 
@@ -71,7 +72,9 @@ class Ranking:
                 found = paired.on_rows(best, candidate.correct, self.labels, self.groups)
                 known[candidate.hits] = found.p
         p_values = [known[candidate.hits] for candidate in self.candidates[1:]]
-        return [False, *(p < paired.ALPHA for p in paired.holm(p_values))]
+        # These rows chose the winner, so its pairs are as good as picked from all pairs.
+        adjusted = paired.holm(p_values, comb(len(self.candidates), 2))
+        return [False, *(p < paired.ALPHA for p in adjusted)]
 
 
 def ranked(candidates: Sequence[Candidate]) -> list[list[Candidate]]:

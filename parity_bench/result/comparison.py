@@ -11,7 +11,7 @@ from statistics import fmean
 import numpy as np
 
 from parity_bench.result import paired
-from parity_bench.result.evaluation import Result, Spread
+from parity_bench.result.evaluation import Result
 from parity_bench.result.kinds import Kind
 from parity_bench.result.run import Run, code_differs, varying_in
 
@@ -64,6 +64,10 @@ class Group:
         return any(run.result.unbalanced for run in self.runs)
 
     @property
+    def has_twins(self) -> bool:
+        return any(e.unseen for run in self.runs for e in run.result.evaluations)
+
+    @property
     def class_names(self) -> Sequence[str]:
         """Those of the latest run, since format 1 stored none."""
         return max(self.runs, key=lambda run: run.started).result.classes.names
@@ -79,7 +83,7 @@ class Group:
         """The first on validation. Without validation rows, the best over the splits."""
         if self.ranked or not self.runs[0].result.splits():
             return self.entries[0]
-        return max(self.entries, key=lambda entry: _splits(entry.run.result).mean)
+        return max(self.entries, key=lambda entry: np.nansum(_scores(entry.run.result)))
 
     @cached_property
     def distinct(self) -> list[list[Entry]]:
@@ -125,23 +129,24 @@ class Group:
 
 
 def _differences(first: Result, second: Result) -> list[paired.Difference]:
+    """On unseen rows alone, or remembering a twin would pass for a better representation."""
     found = []
     rows = [result[Kind.TEST].predictions for result in (first, second) if Kind.TEST in result]
     if len(rows) == 2 and rows[0] and rows[1]:
-        found.append(paired.on_rows(rows[0].correct, rows[1].correct, rows[0].label, rows[0].group))
+        found.append(paired.on_unseen_rows(rows[0], rows[1]))
     if first.splits():
         splits = first.of(Kind.SPLIT)
         ratio = fmean(split.confusion.rows / split.training_rows for split in splits)
         sizes = splits[0].confusion.sizes
         step = 1 / (np.count_nonzero(sizes) * sizes[sizes > 0].min())
-        scores = _splits(first).values, _splits(second).values
-        found.insert(0, paired.corrected_t(*scores, ratio, step, alone=not found))
+        found.insert(0, paired.corrected_t(_scores(first), _scores(second), ratio, step, not found))
     return found
 
 
-def _splits(result: Result) -> Spread:
+def _scores(result: Result) -> list[float]:
     """Balanced accuracy, unless a splitter left some split with one class to score."""
-    return result.splits(balanced=True) or result.splits() or Spread(())
+    balanced = result.splits(balanced=True) is not None
+    return [(split.unseen or split.confusion).score(balanced) for split in result.of(Kind.SPLIT)]
 
 
 def group_runs(runs: Sequence[Run]) -> list[Group]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from parity_bench.result.run import FINGERPRINT, follows
 
-Settings = Mapping[str, str]
+Params = Mapping[str, str]
 UNSET = "none"
 
 
@@ -48,7 +48,7 @@ class Effect:
 
 
 def effects(
-    settings: Sequence[Settings], scores: Sequence[float], keys: Sequence[str]
+    settings: Sequence[Params], scores: Sequence[float], keys: Sequence[str]
 ) -> list[Effect]:
     """Those of the keys that some configurations differ in alone, the weightiest first."""
     found = []
@@ -64,7 +64,7 @@ def effects(
     return sorted(found, key=lambda effect: -effect.span)
 
 
-def _comes_with(other: str, key: str, settings: Sequence[Settings]) -> bool:
+def _comes_with(other: str, key: str, settings: Sequence[Params]) -> bool:
     if key not in follows(other) or other.endswith(FINGERPRINT):
         return False
     having = {one.get(key) for one in settings if other in one}

@@ -56,6 +56,10 @@ class Predictions:
     def correct(self) -> Mask:
         return np.asarray(self.label == self.predicted)
 
+    def unseen_by_both(self, other: "Predictions") -> Mask | slice:
+        masks = [mask for mask in (self.unseen, other.unseen) if mask is not None]
+        return np.all(masks, axis=0) if masks else slice(None)
+
     def confusion(self, classes: int, rows: Mask | slice = slice(None)) -> Confusion:
         groups = None if self.group is None else self.group[rows]
         return Confusion.count(self.label[rows], self.predicted[rows], classes, groups)
@@ -187,6 +191,8 @@ class Result:
             return None
         counts = [(unseen and split.unseen) or split.confusion for split in splits]
         values = tuple(one.score(balanced) for one in counts)
+        if unseen:  # a split may have too few such rows
+            values = tuple(value for value in values if not isnan(value))
         return Spread(values) if len(values) > 1 and not any(map(isnan, values)) else None
 
     @cached_property

@@ -26,7 +26,7 @@ class Variant:
 
 
 @dataclass(frozen=True)
-class Parts:
+class Ablation:
     """Parts of one kind, such as bits or bands, each left out in turn and perhaps used alone."""
 
     noun: str
@@ -58,7 +58,7 @@ class Control:
 class BitDetails:
     """For integers in binary."""
 
-    masked: Parts
+    masked: Ablation
     moved: Mapping[int, Variant]  # by the other signal index that the lowest bit is swapped with
     weights: Mapping[str, Floats]  # each bit's share of a band's sensitivity
     by_length: Mapping[int, Confusion]
@@ -75,7 +75,7 @@ class Explanation:
     base: Evaluation
     classes: Sequence[str]
     control: Control
-    parts: Sequence[Parts]
+    parts: Sequence[Ablation]
     by_margin: Mapping[str, Confusion]
     typical: Mapping[str, Floats]
     features: Mapping[str, Floats]
@@ -83,7 +83,7 @@ class Explanation:
     bits: BitDetails | None = None
 
     @property
-    def all_parts(self) -> list[Parts]:
+    def all_parts(self) -> list[Ablation]:
         return [self.bits.masked, *self.parts] if self.bits else list(self.parts)
 
     @property

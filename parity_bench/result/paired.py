@@ -9,6 +9,7 @@ from scipy import special
 
 from parity_bench.arrays import Labels, Mask, Rows
 from parity_bench.result.confusion import Z
+from parity_bench.result.evaluation import Predictions
 
 ALPHA = 0.05
 MCNEMAR, SCORE, CORRECTED_T = "McNemar", "balanced score", "corrected t"
@@ -26,6 +27,15 @@ class Difference:
     low: float
     high: float
     p: float
+
+
+def on_unseen_rows(first: Predictions, second: Predictions) -> Difference:
+    """Compare two models on the rows that have a twin in training for neither."""
+    rows = first.unseen_by_both(second)
+    if len(np.unique(first.label[rows])) < 2:
+        return Difference(SCORE, 0.0, -1.0, 1.0, 1.0)
+    groups = None if first.group is None else first.group[rows]
+    return on_rows(first.correct[rows], second.correct[rows], first.label[rows], groups)
 
 
 def on_rows(first: Mask, second: Mask, labels: Labels, groups: Rows | None = None) -> Difference:
@@ -84,6 +94,8 @@ def corrected_t(
     at least that of rounding to such steps. `alone` says that no other test must agree with it.
     """
     differences = np.subtract(first, second)
+    if len(differences := differences[~np.isnan(differences)]) < 2:
+        return Difference(CORRECTED_T, 0.0, -1.0, 1.0, 1.0)
     count, mean = len(differences), differences.mean()
     variance = max(differences.var(ddof=1), step**2 / 12)
     error = np.sqrt(variance * (1 / count + ratio * (_WHOLE_OVERLAP if alone else 1)))

@@ -12,7 +12,7 @@ from parity_bench.errors import InputError
 from parity_bench.features.extractor import Extractor
 from parity_bench.protocol.splitting import all_rows, split
 from parity_bench.protocol.trial import Trial
-from parity_bench.result.explanation import BitDetails, Parts
+from parity_bench.result.explanation import Ablation, BitDetails
 from parity_bench.result.kinds import Kind
 from parity_bench.task.dataset import Dataset
 
@@ -56,7 +56,7 @@ def bit_details(variants: "Variants") -> BitDetails | None:
     }
     lengths, unseen = bit_length(rows.item), True if rows.unseen is None else rows.unseen
     return BitDetails(
-        masked=Parts("bit", variants.of_benches(masked, "bits"), {}),
+        masked=Ablation("bit", variants.of_benches(masked, "bits"), {}),
         moved=variants.of_benches(moved, "positions"),
         weights=_weights(extractor, data.inputs[bench.trials[0].train[:_PROBED_ROWS]], bits),
         by_length={

@@ -6,6 +6,7 @@ import unicodedata
 from collections import Counter
 from functools import cache
 from pathlib import Path
+from sys import intern
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from parity_bench.errors import InputError, check_choice
 from parity_bench.task.classes import Classes, Value
 from parity_bench.task.dataset import Dataset, numbered
 from parity_bench.task.integers import LARGEST
-from parity_bench.task.label_table import COLUMNS, read_table
+from parity_bench.task.label_table import COLUMNS, read_rows
 
 # A spreadsheet may write 12 as 12.0 or 12.00. It keeps 15 digits, and 1.000 can mean a thousand.
 _WHOLE = re.compile(r"\+?(?:([0-9]{1,30})|([0-9]{1,15})[.,]00?)")
@@ -32,6 +33,7 @@ class _Row(NamedTuple):
     label: str
     group: str
     line: int
+    written: str  # the label as it is spelt
 
 
 def read_labels(path: str | None, positive: object = None, group: object = None) -> Dataset:
@@ -54,14 +56,17 @@ def _rows_by_integer(text: str, group: object) -> dict[int, _Row]:
     """Each integer's label and group, with the line that first gave them."""
     found: dict[int, _Row] = {}
     spelling = cache(_label)  # a file has few distinct labels, so each is read once
-    header, rows = read_table(text)
+    header, rows = read_rows(text)
     integer_at, label_at = map(header.index, COLUMNS)
     name = str(group).casefold()
     group_at = None if name == "none" else header.index(check_choice("task.group", name, header))
     for line, cells in rows:
         integer = read_integer(cells[integer_at].strip(), line)
         row = _Row(
-            spelling(cells[label_at]), "" if group_at is None else spelling(cells[group_at]), line
+            spelling(cells[label_at]),
+            "" if group_at is None else spelling(cells[group_at]),
+            line,
+            intern(cells[label_at]),
         )
         if row.label in _MISSING:
             raise InputError(f"line {line} has no label. Add one, or remove the row.")
@@ -135,14 +140,21 @@ def _dataset(found: dict[int, _Row], positive: object) -> Dataset:
         )
     whole = all(re.fullmatch("0|-?[1-9][0-9]{0,17}", label) for label in counts)
     names = _positive_last(sorted(counts, key=int if whole else str), positive)
-    values: tuple[Value, ...] = tuple(map(int, names) if whole else names)
+    spellings = Counter(row.written for row in found.values()).most_common()
+    usual = {_label(written): written.strip() for written, _ in reversed(spellings)}
+    values: tuple[Value, ...] = tuple(int(name) if whole else usual[name] for name in names)
     place = {name: index for index, name in enumerate(names)}
     integers = np.fromiter(found, dtype=np.uint64, count=len(found))
     order, kind = integers.argsort(), np.min_scalar_type(len(names) - 1)
     labels = np.array([place[row.label] for row in found.values()], dtype=kind)
     grouped = next(iter(found.values())).group
     groups = numbered(np.array([row.group for row in found.values()])[order]) if grouped else None
-    return Dataset(integers[order], labels[order], Classes(values, tuple(names)), groups)
+    return Dataset(
+        integers[order],
+        labels[order],
+        Classes(values, tuple(map(usual.__getitem__, names))),
+        groups,
+    )
 
 
 def _positive_last(names: list[str], positive: object) -> list[str]:

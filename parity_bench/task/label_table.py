@@ -15,7 +15,7 @@ _THOUSANDS = re.compile("[0-9]{1,3}[, ][0-9]{3}(?![0-9])")
 Row = tuple[int, list[str]]  # a line's number and its cells
 
 
-def read_table(text: str, needed: Sequence[str] = COLUMNS) -> tuple[list[str], Iterator[Row]]:
+def read_rows(text: str, needed: Sequence[str] = COLUMNS) -> tuple[list[str], Iterator[Row]]:
     """The columns' names in lower case, and the rows with a cell for each."""
     header_line, separator, header = _header(text, needed)
     lines = islice(io.StringIO(text), header_line, None)

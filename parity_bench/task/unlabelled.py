@@ -1,15 +1,17 @@
 """New inputs for a fitted model, from a file. Labels in it are ignored."""
 
 import csv
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
 
 from parity_bench import limits
-from parity_bench.arrays import Floats, Inputs
+from parity_bench.arrays import Floats, Inputs, lengths_of
 from parity_bench.errors import InputError
 from parity_bench.task.label_file import read_integer
-from parity_bench.task.label_table import read_table
+from parity_bench.task.label_table import read_rows
+from parity_bench.task.recorded.columns import Keys
 from parity_bench.task.recorded.files import read_unlabelled
 
 
@@ -20,7 +22,7 @@ def read_integers(path: str) -> Inputs:
         limits.check_size("bytes", file.stat().st_size, limits.FILE_BYTES, "Use fewer rows.")
         text = file.read_text(encoding="utf-8-sig", errors="surrogateescape")
         bare = "integer" not in text[:10_000].casefold()
-        header, rows = read_table("integer\n" * bare + text, ("integer",))
+        header, rows = read_rows("integer\n" * bare + text, ("integer",))
         at = header.index("integer")
         integers = [read_integer(cells[at].strip(), line - bare) for line, cells in rows]
     except OSError as error:
@@ -32,9 +34,14 @@ def read_integers(path: str) -> Inputs:
     return np.array(integers, dtype=np.uint64)
 
 
-def read_new_signals(path: str, fitted: Floats, label: object, columns: object) -> Inputs:
-    """`fitted` are the signals that the model knows."""
-    ragged = bool(np.isnan(fitted[:, 0, -1]).any())
-    return read_unlabelled(
-        path, None if ragged else fitted.shape[1] * fitted.shape[2], label, columns
-    )
+def read_new_signals(path: str, fitted: Floats, task: Mapping[str, object]) -> Inputs:
+    """`fitted` are the signals that the model knows, and `task` the settings that read them."""
+    ragged, (_, channels, length) = np.ptp(lengths_of(fitted)) > 0, fitted.shape
+    keys = Keys(task.get("label"), task.get("group"), task.get("columns"))
+    signals = read_unlabelled(path, None if ragged else channels * length, keys)
+    if not ragged and signals.shape[2] != length:
+        raise InputError(
+            f"{path} has signals of up to {signals.shape[2]:,} samples, and the model knows only "
+            f"those of {length:,}. Cut or resample them to that length."
+        )
+    return signals

@@ -3,7 +3,6 @@
 import tempfile
 import time
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from parity_bench.result.evaluation import Result
@@ -80,7 +79,8 @@ class Writer(Store):
                 where += " and status = 'FINISHED'"
                 latest = self.client.search_runs(self.experiment_ids, where, max_results=1)
                 for run in self.load(latest, test_rows=True):
-                    tags = stored.users_tags(identity)
+                    # What the run already says stays.
+                    tags = stored.users_tags(identity) | stored.users_tags(run.identity)
                     tags[stored.reused_tag(self._launch)] = str(_millis(None))
                     self.client.log_batch(run.run_id, tags=[RunTag(*tag) for tag in tags.items()])
                     reused.append(identity.reuse_id)
@@ -125,9 +125,10 @@ class Writer(Store):
         """For the Dataset column of MLflow's UI."""
         name, digest = self._identity.data_name[:400], self._identity.data_id[:8]
         inputs = [DatasetInput(Dataset(name, digest, "code", '{"tags": {}}'))]
-        with suppress(MlflowException):  # another worker may add the same data set just now
-            return self.client.log_inputs(self._run.run_id, inputs)
-        return self.client.log_inputs(self._run.run_id, inputs)
+        try:
+            self.client.log_inputs(self._run.run_id, inputs)
+        except MlflowException:  # another worker may have added the same data set just now
+            self.client.log_inputs(self._run.run_id, inputs)
 
     def _find_experiments(self) -> list[str]:
         if self.client.get_experiment_by_name(str(self.experiment)) is None:

@@ -45,6 +45,7 @@ def test_integers_as_arrays_give_the_published_figure_and_a_table():
         ((), {"X": np.ones((9, 9))}, "both X and y"),
         (("model=tree",), {"model": int}, "given twice"),
         ((), {"modle": int}, "Did you mean model"),
+        (("tracking.uri='http://me:secret@127.0.0.1:1'",), {}, "holds a password"),
         (("level=1,2",), {}, "one configuration"),
     ],
 )

@@ -1,8 +1,10 @@
 """The user's database, experiments and files stay as they were."""
 
+import json
 import shutil
 import sqlite3
 from contextlib import closing
+from hashlib import sha256
 
 import pytest
 from support import QUICK, ROOT, cli, client, free_port, query
@@ -103,3 +105,12 @@ def test_a_report_of_the_first_release_is_replaced_unless_it_was_edited(tmp_path
     cli(tmp_path, "report", "--out", paper)
     assert "prime" in (paper / "report.md").read_text("utf-8")
     assert (paper / "figures/mine.png").read_bytes() == b"mine"
+
+
+def test_a_listing_cannot_reach_outside_its_folder(tmp_path):
+    (tmp_path / "thesis.txt").write_text("mine")
+    (tmp_path / "out").mkdir()
+    entries = [["../thesis.txt", sha256(content).hexdigest()] for content in (b"", b"mine")]
+    (tmp_path / "out/.parity-bench-report.json").write_text(json.dumps(entries))
+    output.write(tmp_path / "out", "report", {"report.md": b"1"})
+    assert (tmp_path / "thesis.txt").exists()

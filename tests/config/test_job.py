@@ -209,3 +209,15 @@ def test_a_file_that_only_the_code_names_still_stops_reuse(here):
     before = identity("feature=mine").reuse_id
     write_files(here, {"at.txt": "-2"})
     assert identity("feature=mine").reuse_id != before
+
+
+def test_an_edited_plug_in_is_loaded_anew_with_the_helpers_in_its_folders(here):
+    source = "from tools.pick import AT\ndef f(band):\n    return band[:, AT]"
+    write_files(here, {"conf/feature/mine.yaml": "_target_: mine.f", "mine.py": source})
+    scores = []
+    for place in ("0", "-1"):
+        write_files(here, {"tools/pick.py": f"AT = {place}"})
+        scores.append(
+            job("feature=mine protocol=holdout data.max=999").bench.run().validation_score
+        )
+    assert scores[0] == 0.5 < scores[1]

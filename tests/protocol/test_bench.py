@@ -254,3 +254,13 @@ def test_work_that_cannot_fit_is_refused_at_once(monkeypatch):
     wide = "transform=packet level=8 wavelet=db38 feature=coefficients reducer=pca"
     with pytest.raises(InputError, match="GB of memory"):
         build(wide)
+
+
+@pytest.mark.slow
+def test_the_interval_of_pooled_folds_holds_chance_on_random_labels():
+    template, covered = build("model=ridge protocol=holdout", task=bumps), []
+    for seed in range(300):
+        data = replace(template.data, inputs=bumps(seed=seed, height=0)[0][:, None])
+        low, high = replace(template, data=data).run()["val"].confusion.interval
+        covered.append(low <= 0.5 <= high)
+    assert np.mean(covered) >= 0.93

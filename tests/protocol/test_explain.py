@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from support import bumps, job
 
-from parity_bench.protocol.control import shuffled
+from parity_bench.protocol.control import shuffle_test
 from parity_bench.protocol.explain import explain
 from parity_bench.report.conclusions import conclusions
 from parity_bench.studies.bits import bit_details
@@ -66,7 +66,7 @@ def test_the_bits_that_define_the_label_are_named_by_size():
         ("data.max=999 experiment=paper_v1 model.weights=[1,2,3,4]", "without a twin"),
         (
             "data.max=999 encoding=digits transform=raw feature=coefficients model=tree",
-            "Without samples 31, too few rows",
+            "Without samples 29, samples 30 and samples 31, too few rows",
         ),
         ("data.max=999 task=residue task.modulus=4 boundary=constant", "give 25.0"),
     ],
@@ -94,6 +94,6 @@ def test_shuffles_hold_their_level_for_rows_and_for_groups(size):
     generator, groups = np.random.default_rng(0), np.repeat(np.arange(30), size)
     labels = (groups % 2).astype(np.uint8)
     draws = generator.integers(2, size=(12, 30), dtype=np.uint8)[:, groups]
-    found = [shuffled(labels, guess, groups if size > 1 else None, 2, 0) for guess in draws]
+    found = [shuffle_test(labels, guess, groups if size > 1 else None, 2, 0) for guess in draws]
     assert np.mean([control.p for control in found]) > 0.35
     assert all(0.1 < control.high - 0.5 < 0.25 for control in found)

@@ -137,3 +137,16 @@ def test_a_protocol_that_leaks_is_refused(protocol, words):
     X, y = bumps()
     with pytest.raises(InputError, match=words):
         evaluate(X=X, y=y, groups=np.arange(120) // 4, protocol=protocol)
+
+
+def test_copies_never_cross_a_splitters_folds():
+    X, y = bumps(100, height=0)
+    splitter = model_selection.StratifiedKFold(3, shuffle=True, random_state=0)
+    result = evaluate("model=nearest", X=np.tile(X, (2, 1)), y=np.tile(y, 2), protocol=splitter)
+    assert result.metrics["splits_mean"] < 0.65
+
+
+def test_a_learning_curve_names_the_rows_that_whole_groups_give():
+    data = from_arrays(*bumps(200), np.arange(200) // 20)
+    for trial in trials.learning_curve(data, 0, 0.2, [30, 50, 70]):
+        assert trial.key == (len(trial.train),)

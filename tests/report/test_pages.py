@@ -2,6 +2,7 @@
 
 import io
 import subprocess
+from dataclasses import replace
 from itertools import product
 
 import pandas as pd
@@ -143,3 +144,24 @@ def test_a_long_table_fits_an_articles_pages(grid, tmp_path, points):
     ).decode()
     assert "too large" not in log
     assert "Overfull" not in log
+
+
+def test_remembering_twins_is_no_finding():
+    (group,) = group_runs(
+        runs_of("task=divisible model=tree data.max=10000", encoding=["left_pad", "right_pad"])
+    )
+    gap = [run.result.metrics["test_accuracy"] for run in group.runs]
+    assert gap[0] - gap[1] > 0.2
+    assert not group.pairs[0].found
+
+
+def test_tables_across_runs_take_the_latest_version_of_a_file(tmp_path):
+    runs = runs_of("task=parity")
+    for modulus in (2, 3):
+        (tmp_path / "l.csv").write_text(
+            "integer,label\n" + "".join(f"{n},{n % modulus == 0}\n" for n in range(300))
+        )
+        runs.append(replace(runs_of(f"task=file task.path={tmp_path}/l.csv")[0], started=modulus))
+    table = Pivot(runs, Request(["task"], metric="test_accuracy")).frame.set_index("task")
+    assert table.test_accuracy["file"] == runs[2].result.metrics["test_accuracy"]
+    assert across(group_runs(runs)).sets[0].runs == [runs[2]]

@@ -73,11 +73,20 @@ def test_new_integers_keep_their_order(tmp_path, text):
 )
 def test_new_signals_need_no_label(tmp_path, name, text):
     (tmp_path / name).write_text(text)
-    found = read_new_signals(tmp_path / name, np.zeros((9, 1, 3)), None, None)
+    found = read_new_signals(tmp_path / name, np.zeros((9, 1, 3)), {})
     assert found[:, 0].tolist() == [[1.5, 2, 3], [4, 5.5, 6]]
 
 
 def test_new_signals_whose_width_says_nothing_are_refused(tmp_path):
     (tmp_path / "new.csv").write_text("1.5,2,3\n4,5.5,6")
     with pytest.raises(InputError, match="Add a header"):
-        read_new_signals(tmp_path / "new.csv", np.zeros((9, 1, 8)), None, None)
+        read_new_signals(tmp_path / "new.csv", np.zeros((9, 1, 8)), {})
+
+
+def test_a_label_that_is_named_like_the_samples_stays_out_of_new_signals(tmp_path):
+    (tmp_path / "new.csv").write_text("V1,V2,V3,V4\n0,1.5,2,3\n1,4,5.5,6")
+    assert (
+        read_new_signals(tmp_path / "new.csv", np.zeros((9, 1, 3)), {"label": "V1"})[0, 0, 0] == 1.5
+    )
+    with pytest.raises(InputError, match="knows only those of 3"):
+        read_new_signals(tmp_path / "new.csv", np.zeros((9, 1, 3)), {})

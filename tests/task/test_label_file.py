@@ -147,7 +147,7 @@ def test_many_classes_and_groups(tmp_path):
     rows = [f"{n},{['Red', 'green', 'BLUE'][n % 3]},{'pq'[n < 4]}" for n in range(9)]
     (tmp_path / "labels.csv").write_text("\n".join(["integer,label,Source", *rows]))
     data = read_labels(tmp_path / "labels.csv", group="source")
-    assert data.classes.array[data.labels[:3]].tolist() == ["red", "green", "blue"]
+    assert data.classes.array[data.labels[:3]].tolist() == ["Red", "green", "BLUE"]
     assert data.groups.tolist() == [0] * 4 + [1] * 5
     with pytest.raises(InputError, match="Did you mean source"):
         read_labels(tmp_path / "labels.csv", group="sorce")

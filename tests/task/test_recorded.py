@@ -168,10 +168,12 @@ def test_a_long_signal_far_down_is_read_whole(read):
 
 def test_ts_trusts_the_data_over_the_tags(read):
     text = "# About\n@SeriesLength 9\n@DATA\n" + "1,?,3:4,5,6:Up\n7:8:down\n" * 2
-    found = read(text, "@data\n1,2,3,4:5,6,7,8:up\n", suffix=".ts")
+    found = read(text, "@data\n1,2,3,4:5,6,7,8:Up\n", suffix=".ts")
     assert found.signals.shape == (5, 2, 4)
     assert_array_equal(found.signals[0], [[1, np.nan, 3, np.nan], [4, 5, 6, np.nan]])
     assert (found.labels.tolist(), found.test_rows) == (["Up", "down", "Up", "down", "Up"], 1)
+    with pytest.raises(InputError, match="'up', which no training row has"):  # a and A may differ
+        read(text, "@data\n1,2,3,4:5,6,7,8:up\n", suffix=".ts")
 
 
 def test_npz_with_channels_and_groups(read):

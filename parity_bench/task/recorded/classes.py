@@ -17,12 +17,17 @@ _NUMBER = re.compile(r"[-+]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)(e[-+]?[0-9]{1,3})?")
 _OTHER_COLUMN = "If a table's classes are in another column, set task.label."
 
 
-def unify(cells: list[str]) -> NDArray[Any]:
-    """Whole numbers if all of them are, or else the commonest spelling of each name."""
+def unify(cells: list[str], typed: bool) -> NDArray[Any]:
+    """Whole numbers if all of them are, or else the commonest spelling of each name.
+
+    Letter case makes another name only in files that programs write, which are not `typed`.
+    """
     meanings = {cell: _meaning(cell) for cell, _ in Counter(cells).most_common()}
     whole = {cell: value for cell, value in meanings.items() if isinstance(value, int)}
     if len(whole) == len(meanings):
         return np.array([whole[cell] for cell in cells], dtype=np.int64)
+    if not typed:
+        return np.array([cell.strip() for cell in cells])
     votes = Counter(map(str.strip, cells)).most_common()
     spelling = {_meaning(cell): cell for cell, _ in reversed(votes)}
     return np.array([spelling[meanings[cell]] for cell in cells])

@@ -39,7 +39,7 @@ def listed(names: Sequence[str]) -> str:
     return ", ".join(name[:40] or "an unnamed column" for name in shown)
 
 
-class Columns:
+class Roles:
     """The positions of each role. Without a header, the names are the positions themselves."""
 
     def __init__(self, names: list[str], has_header: bool, keys: Keys) -> None:
@@ -49,7 +49,8 @@ class Columns:
         for at, name in enumerate(self._folded):
             self._positions[name].append(at)
         self.label = self._label(keys.label) if keys.labelled else self._ignored(keys.label)
-        self.group = self._group(keys.group) if keys.grouped else None
+        find_group = self._group if keys.labelled else self._ignored
+        self.group = find_group(keys.group) if keys.grouped else None
         if self.label is not None and self.label == self.group:
             raise InputError("the label and the group are one column. Set task.group to another.")
         self._free = [at for at in range(len(names)) if at not in (self.label, self.group)]
@@ -103,8 +104,9 @@ class Columns:
         return self._find("task.label", found[0])
 
     def _ignored(self, name: object) -> int | None:
-        """With a header, a label is no numbered column, and is left out like any other."""
-        return None if name is None or self.has_header else self._find("task.label", name)
+        """New signals may lack a column that the training file had."""
+        known = name is not None and (not self.has_header or fold(name) in self._positions)
+        return self._find("task.label", name) if known else None
 
     def _group(self, name: object) -> int | None:
         if name is None:

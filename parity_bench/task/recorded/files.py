@@ -15,7 +15,7 @@ from parity_bench.errors import InputError
 from parity_bench.limits import SIGNAL_FILE_BYTES, check_size
 from parity_bench.task.recorded.classes import check_test, check_training, unify
 from parity_bench.task.recorded.columns import Keys, listed
-from parity_bench.task.recorded.layout import find_layout
+from parity_bench.task.recorded.form import find_form
 from parity_bench.task.recorded.npz import read_npz
 from parity_bench.task.recorded.part import Part, check_cells, check_shape
 from parity_bench.task.recorded.table import read_table
@@ -58,47 +58,48 @@ def read_recordings(
             check_cells(parts[-1])
     train, test = parts[0], parts[-1]
     rows = len(train.labels)
-    labels = unify([cell for part in parts for cell in part.labels])
+    cells, typed = [cell for part in parts for cell in part.labels], _is_table(files[0])
+    labels = unify(cells, typed)
+    if labels.dtype.kind == "U" and (merged := {cell.strip() for cell in cells} - set(labels)):
+        notes.append(f"Taken as other spellings of a class: {listed(sorted(merged))}.")
     with _naming(files[0], "task.path"):
         check_training(train, labels[:rows], needed=3 if test is train else 2)
     with _naming(files[-1], "task.test_path"):
         _check_agreement(train, test)
         check_test(test, labels[rows:], labels[:rows])
         signals = _stack([part.signals for part in parts])
-    groups = unify([cell for part in parts for cell in part.groups or []]) if train.groups else None
+    groups = (
+        unify([cell for part in parts for cell in part.groups or []], typed)
+        if train.groups
+        else None
+    )
     notes.append(train.note)
     if test.note != train.note:
         notes.append(f"In the test file: {test.note}")
     return Recordings(signals, labels, groups, len(labels) - rows, tuple(notes))
 
 
-def read_unlabelled(
-    path: str, samples: int | None, label: object, columns: object
-) -> NDArray[np.float64]:
-    """Signals to predict. `label` and `columns` are the keys that the training file was read with.
+def read_unlabelled(path: str, samples: int | None, trained: Keys) -> NDArray[np.float64]:
+    """Signals to predict. `trained` are the keys that the training file was read with.
 
     Without a header, only its width shows whether a table has a label: `samples` is that of a row
     without one, and None if the training signals differed in length.
     """
-    file = Path(path).expanduser()
+    file, keys = Path(path).expanduser(), replace(trained, labelled=False)
     with _naming(file, "the file's name"):
-        keys = Keys(None, "none", columns, labelled=False)
-        if file.suffix.casefold() not in (".ts", ".npz", *_WORKBOOKS):
-            layout = find_layout(file, label)
-            if (
-                not layout.header
-                and samples not in (len(layout.names), len(layout.names) - 1)
-                and not columns
-            ):
+        if _is_table(file) and not (form := find_form(file, keys.label)).header:
+            extra = len(form.names) - (samples or np.inf)
+            if extra == 0:
+                keys = Keys(labelled=False)
+            elif keys.columns or extra == 1 + (keys.grouped and keys.group is not None):
+                keys = replace(keys, label=keys.label or 0)
+            else:
                 raise InputError(
                     "it has no header, and its width does not show whether a column is a label. "
                     "Add a header such as X1,X2,X3."
                 )
-            if not layout.header:
-                bare = samples == len(layout.names)
-                keys = Keys(None if bare else label or 0, "none", None if bare else columns, False)
         part = _read(file, keys)
-        check_cells(replace(part, labels=[]))
+        check_cells(replace(part, labels=[], groups=None))
         return part.signals
 
 
@@ -110,6 +111,10 @@ def _naming(file: Path, key: str) -> Iterator[None]:
         raise InputError(f"Cannot read {file}: {error.strerror}. Check {key}.") from None
     except InputError as error:
         raise InputError(f"{file}: {error}") from None
+
+
+def _is_table(file: Path) -> bool:
+    return file.suffix.casefold() not in (".ts", ".npz", *_WORKBOOKS)
 
 
 def _pair(folder: Path, test_file: Path | None = None) -> list[Path]:
@@ -142,7 +147,7 @@ def _read(file: Path, keys: Keys) -> Part:
         raise InputError("a pipe can be read only once. Save the signals in a file.")
     if suffix in _WORKBOOKS:
         raise InputError("a workbook cannot be read. Save its sheet as CSV UTF-8.")
-    if suffix not in (".ts", ".npz"):
+    if _is_table(file):
         return read_table(file, keys)
     named = (keys.label, keys.columns) != (None, None) or (keys.grouped and keys.group is not None)
     if named and keys.labelled:

@@ -19,7 +19,7 @@ _BLANK = re.compile(r'[\s,;|"]*')
 
 
 @dataclass(frozen=True)
-class Layout:
+class Form:
     separator: str
     header: list[str] | None
     head: list[Row]  # the first signals
@@ -31,13 +31,13 @@ class Layout:
         return self.header or [str(at) for at in range(max(_width(row) for _, row in self.head))]
 
 
-def rows(file: Path, layout: Layout) -> Iterator[Row]:
+def rows(file: Path, form: Form) -> Iterator[Row]:
     """The cells of each signal, without the empty ones at its end."""
-    first = line = layout.head[0][0]
+    first = line = form.head[0][0]
     numbered = enumerate(lines(file), start=1)
     texts = ("" if at < first or _COMMENT.match(text) else text for at, text in numbered)
     # Strict, since an unclosed quote would otherwise swallow the rows after it.
-    reader = _split(texts, layout.separator, strict=True)
+    reader = _split(texts, form.separator, strict=True)
     try:
         for last, cells in reader:
             if _trimmed(cells):
@@ -53,7 +53,7 @@ def _trimmed(cells: list[str]) -> list[str]:
     return cells
 
 
-def find_layout(file: Path, label: object) -> Layout:
+def find_form(file: Path, label: object) -> Form:
     texts = _head(file)
     content = {line: text for line, text in texts.items() if not _COMMENT.match(text)}
     separator = _separator([text[:2000] for text in content.values()][-20:])
@@ -62,7 +62,7 @@ def find_layout(file: Path, label: object) -> Layout:
     for at, (line, cells) in enumerate(head):
         below = head[at + 1 :]
         if below and _is_header(cells, below, label_names):
-            return Layout(separator, _names(cells, below), below, [n for n, _ in head[:at]])
+            return Form(separator, _names(cells, below), below, [n for n, _ in head[:at]])
         if not _is_signal(cells):
             continue
         # A header of other names is known by its width. np.savetxt writes it as a comment.
@@ -71,8 +71,8 @@ def find_layout(file: Path, label: object) -> Layout:
         fits = _width(names) >= max(3, _width(cells) - 1)
         if fits and (above in content or _is_header(names, head[at:], label_names)):
             skipped = [n for n in content if n < above]
-            return Layout(separator, _names(names, head[at:]), head[at:], skipped)
-        return Layout(separator, None, head[at:], [n for n in content if n < line])
+            return Form(separator, _names(names, head[at:]), head[at:], skipped)
+        return Form(separator, None, head[at:], [n for n in content if n < line])
     raise InputError(
         "it does not start with rows of numbers. Save a table with one signal on each line, as "
         "UTF-8 text with commas, semicolons, tabs or spaces. UTF-16 cannot be read."

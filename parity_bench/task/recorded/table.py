@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parity_bench.errors import InputError
-from parity_bench.task.recorded.columns import Columns, Keys, listed
-from parity_bench.task.recorded.layout import Layout, find_layout, rows
+from parity_bench.task.recorded.columns import Keys, Roles, listed
+from parity_bench.task.recorded.form import Form, find_form, rows
 from parity_bench.task.recorded.part import UNLABELLED, Part
 from parity_bench.task.recorded.text import Samples
 
@@ -19,16 +19,16 @@ _SMALL = re.compile(r"[-+]?[0-9]{1,3}")
 
 
 def read_table(file: Path, keys: Keys) -> Part:
-    layout = find_layout(file, keys.label)
-    columns = Columns(layout.names, bool(layout.header), keys)
+    form = find_form(file, keys.label)
+    columns = Roles(form.names, bool(form.header), keys)
     width = len(columns.names)
-    _check_thousands(layout, columns)
+    _check_thousands(form, columns)
     start = columns.channels[0][0]
     pickers = [itemgetter(*channel) for channel in columns.channels]
     samples, labels, groups, widths = Samples(file), [], [], set()
-    for line, cells in rows(file, layout):
+    for line, cells in rows(file, form):
         widths.add(len(cells))
-        if len(cells) > width and (layout.header or (columns.label or 0) > start):
+        if len(cells) > width and (form.header or (columns.label or 0) > start):
             raise InputError(
                 f"line {line} has {len(cells):,} cells for {width:,} columns. Name every column "
                 "in a header, and use semicolons between numbers that contain commas."
@@ -47,21 +47,21 @@ def read_table(file: Path, keys: Keys) -> Part:
             "give the label away. Name the samples, as in task.columns=FIRST:LAST."
         )
     note = columns.note()
-    if layout.skipped:
-        note += f" Lines skipped as a title: {listed([str(line) for line in layout.skipped])}."
+    if form.skipped:
+        note += f" Lines skipped as a title: {listed([str(line) for line in form.skipped])}."
     used = () if columns.open_ended and len(widths) > 1 else columns.used()
     return Part(signals, labels, groups or None, samples.lines, note, used)
 
 
-def _check_thousands(layout: Layout, columns: Columns) -> None:
+def _check_thousands(form: Form, columns: Roles) -> None:
     """Among whole numbers such as 987, 1,234 is more likely a thousand than a fraction."""
     cells = [
-        (line, row[at]) for line, row in layout.head for at in columns.channels[0] if at < len(row)
+        (line, row[at]) for line, row in form.head for at in columns.channels[0] if at < len(row)
     ]
     large = [(line, cell) for line, cell in cells if cell and not _SMALL.fullmatch(cell)]
     if large and all(_THOUSANDS.fullmatch(cell) for _, cell in large):
         line, cell = large[0]
-        doubtful = "," in cell or layout.separator == ";"
+        doubtful = "," in cell or form.separator == ";"
         if doubtful and any(_SMALL.fullmatch(cell) for _, cell in cells):
             raise InputError(
                 f"line {line} has {cell!r}, which could be a fraction or over a thousand. Save "
