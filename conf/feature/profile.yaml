@@ -1,2 +1,2 @@
-# 21 values of each band: its distribution, its roughness, and its quarters in time.
+# 27 values of each band: its distribution, how it rises and falls, and its quarters in time.
 _target_: parity_bench.features.profile.profile

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from parity_bench.arrays import Floats
+from parity_bench.arrays import Floats, Mask
 
-_FLAT = 1e-9  # a spread below this share of the values is rounding error, and has no shape
+_FLAT = 1e-9  # less than this share of the values is rounding error, with no shape or sign
 
 
 def profile(band: Floats) -> dict[str, Floats]:
@@ -12,20 +12,31 @@ def profile(band: Floats) -> dict[str, Floats]:
 
     `eighth1` to `eighth8` are the means of the sorted values' eighths, and `shape1` to `shape8` are
     the same without their level and spread. `roughness` is the mean step between neighbours, over
-    that spread. `quarter1` to `quarter4` are the means of the band's quarters in time.
+    that spread. `positive` and `rising` are shares of the time, and `crossings` and `turns` say how
+    often each of those changes. `quarter1` to `quarter4` are the means of the quarters in time.
     """
-    eighths = _means(np.sort(band, axis=1), 8)
+    ordered, steps = np.sort(band, axis=1), np.diff(band, axis=1)
+    least, most = ordered[:, 0].copy(), ordered[:, -1].copy()
+    noise, eighths = _FLAT * np.maximum(most, -least), _means(ordered, 8)
     centred = eighths - eighths.mean(axis=0)
     spread = np.abs(centred).mean(axis=0)
-    spread[spread <= _FLAT * np.abs(eighths).max(axis=0)] = np.inf
-    steps = np.diff(band, axis=1)
+    spread[spread <= noise] = np.inf
+    positive, rising = band > noise[:, None], steps > noise[:, None]
     roughness = np.abs(steps, out=steps).sum(axis=1) / max(1, steps.shape[1]) / spread
     return (
         {f"eighth{n}": column for n, column in enumerate(eighths, start=1)}
         | {f"shape{n}": column for n, column in enumerate(centred / spread, start=1)}
-        | {"roughness": roughness}
+        | {"min": least, "max": most, "roughness": roughness}
+        | {"positive": _share(positive), "crossings": _share(positive[:, 1:] ^ positive[:, :-1])}
+        | {"rising": _share(rising), "turns": _share(rising[:, 1:] ^ rising[:, :-1])}
         | {f"quarter{n}": column for n, column in enumerate(_means(band, 4), start=1)}
     )
+
+
+def _share(flags: Mask) -> Floats:
+    """Counted eight at a time, which takes a fraction of the time of a sum."""
+    counts = np.bitwise_count(np.packbits(flags, axis=1)).sum(axis=1)
+    return np.asarray(counts / max(1, flags.shape[1]))
 
 
 def _means(band: Floats, parts: int) -> Floats:

@@ -49,6 +49,9 @@ def test_a_profile_by_hand():
     found = {name: value[0] for name, value in profile(np.arange(16.0)[None, ::-1]).items()}
     assert (found["eighth1"], found["eighth8"], found["quarter1"]) == (0.5, 14.5, 13.5)
     assert (found["shape8"], found["roughness"]) == (7 / 4, 1 / 4)
+    wave = {name: v[0] for name, v in profile(np.array([[1e-14, 2, 3, -1, 1]])).items()}
+    assert (wave["min"], wave["positive"], wave["crossings"]) == (-1, 3 / 5, 3 / 4)
+    assert (wave["max"], wave["rising"], wave["turns"]) == (3, 3 / 4, 2 / 3)
     assert np.isfinite(list(profile(np.ones((1, 1))).values())).all()
 
 
