@@ -1,6 +1,7 @@
 """From the arguments of a call to what a command would have."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 from parity_bench.config.compose import Composer
@@ -12,11 +13,16 @@ from parity_bench.overrides import key_of
 from parity_bench.task.given import from_arrays
 from parity_bench.tracker.location import refuse_password
 
+# Composing takes longer than a small fit. Only a user's own files can change between two calls.
+_built_in = lru_cache(maxsize=1)(Composer.open)
+
 
 def prepared(
     X: Any, y: Any, groups: Any, steps: Mapping[str, Any], config_dir: str | None = None
 ) -> tuple[Composer, Parts]:
-    for group in steps:
+    for group, given in steps.items():
+        if isinstance(given, str | int | float):
+            raise InputError(f'Give a setting as an override in quotes: "{group}={given}".')
         check_choice("argument", group, GROUPS)
     sources = Sources(None if config_dir is None else str(config_dir))
     parts = Parts(sources, steps)
@@ -24,7 +30,7 @@ def prepared(
         if X is None or y is None or "task" in steps:
             raise InputError("Arrays are the task: pass both X and y, and no task=.")
         parts.use_arrays(from_arrays(X, y, groups))
-    return Composer.open(sources), parts
+    return (Composer.open if sources.user_folders else _built_in)(sources), parts
 
 
 def lines(overrides: tuple[str, ...], parts: Parts) -> list[str]:

@@ -23,6 +23,7 @@ def main() -> NoReturn:
     os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
     raise_on_signals()
     logging.captureWarnings(True)  # into the log of the job that causes them
+    logging.getLogger("hydra.utils").setLevel(logging.CRITICAL)  # it repeats what it raises
     try:
         status = run(sys.argv[1:])
         sys.stdout.flush()

@@ -94,7 +94,7 @@ def from_object(group: str, given: Any) -> Step:
     built = group in ("reducer", "model", "clusterer") or hasattr(given, "split")
     function = partial(_itself, given) if built else given
     if not callable(function):
-        raise InputError(f"{group}= takes a function or an estimator. Give a name as an override.")
+        raise InputError(f"{group}= takes a function or an estimator.")
     return Step(group, name, function, {}, fingerprints.of_object(given))
 
 

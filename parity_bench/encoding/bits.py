@@ -21,8 +21,9 @@ def bit_length(integers: Integers) -> Integers:
 
 def unpack(codes: Integers, length: int, samples: Mask | slice = _ALL) -> Floats:
     """The signals of the given length as rows of zeros and ones, or some `samples` of them."""
-    bits = np.unpackbits(codes.astype(">u8").view(np.uint8)).reshape(-1, limits.WIDTH)
-    return bits[:, limits.WIDTH - length :][:, samples].astype(np.float64)
+    places = np.arange(length, dtype=np.uint8)[::-1][samples]
+    octets = np.ascontiguousarray(codes.astype("<u8").view(np.uint8).reshape(-1, 8).T)
+    return np.asarray(octets[places // 8] & (1 << places % 8)[:, None] != 0, dtype=np.float64).T
 
 
 @dataclass(frozen=True)

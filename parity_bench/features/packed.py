@@ -19,6 +19,8 @@ BLOCK_VALUES, _PIECE_VALUES = 2**19, 2**15
 # Signals on which a transform that claims to be linear is checked.
 _PROBES = np.array([0, 2**64 - 1, 0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F], dtype=np.uint64)
 Block = tuple[slice, Bands]
+_REMEMBERED, _FEW = 100, 2**15  # bands, and the most rows for which they are
+_recent: dict[tuple[int, bytes, bytes | None], Floats] = {}
 
 
 def packed(transform: Callable[[Floats], Bands], length: int, trusted: bool) -> "Packed | None":
@@ -64,10 +66,8 @@ class Packed:
         width = max(8, self._straddling(16) * -(-len(names) // 8))
         for rows in blocks(len(codes), width, BLOCK_VALUES):
             bands, shared = self._prepare(codes[rows])
-            sums = {name: bands[name].absolute_sum(shared) for name in names}
-            for name, total in sums.items():
-                total /= len(self._matrices[name])
-            yield rows, {name: total[:, None] for name, total in sums.items()}
+            data = codes[rows].tobytes() if len(codes) <= _FEW else None
+            yield rows, {name: bands[name].mav(shared, data)[:, None] for name in names}
 
     @property
     def names(self) -> list[str]:
@@ -98,13 +98,24 @@ class _Band:
 
     def __init__(self, matrix: Floats, varying: Mask, bits: Floats) -> None:
         self._matrix, self._bits, self._weights = matrix, bits, matrix[:, varying]
-        self._varies: Mask = np.count_nonzero(self._weights, axis=1) > 0
+        self._varies = np.asarray(self._weights.any(axis=1))
         self._straddles = self._varies & matrix[:, ~varying].any(axis=1)
 
     def coefficients(self, shared: Floats) -> Floats:
         return (self._product + (self._matrix @ shared)[:, None]).T
 
-    def absolute_sum(self, shared: Floats) -> Floats:
+    def mav(self, shared: Floats, data: bytes | None) -> Floats:
+        """The levels of a search share their bands, so results are kept under any `data` given."""
+        key = len(self._matrix), self._matrix.tobytes(), data
+        if (found := _recent.get(key)) is None:
+            found = self._absolute_sum(shared) / len(self._matrix)
+            if data:
+                if len(_recent) >= _REMEMBERED:
+                    _recent.clear()
+                _recent[key] = found
+        return found
+
+    def _absolute_sum(self, shared: Floats) -> Floats:
         """Only the coefficients that see both kinds of bit need new work in each block."""
         if not shared.any():
             return self._absolute_product(self._varies)

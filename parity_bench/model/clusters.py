@@ -1,5 +1,6 @@
 """The clusters of one feature, from any scikit-learn clusterer that can predict."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from hashlib import sha256
 from typing import Any
@@ -71,28 +72,34 @@ def find_clusters(clusterer: Any, values: Floats) -> Cuts | Predicted:
     if high - low <= _CONSTANT * abs(high):
         return Cuts((float(low),))
     if isinstance(clusterer, Exact):
-        return _cuts(Exact(clusterer.n_clusters).fit(values[:, None]))
+        return _remembered(clusterer, values, _exact)
 
     from sklearn.cluster import KMeans
 
     if type(clusterer) is KMeans:  # unscaled, as published; it has no setting with a unit
-        return _kmeans(clusterer, values)
+        seeded = isinstance(clusterer.random_state, int) and isinstance(clusterer.init, str)
+        return _remembered(clusterer, values, _kmeans) if seeded else _kmeans(clusterer, values)
     with reproducibly(clusterer):
         return Predicted(_no_more_than_distinct(clone(clusterer), values), values)
 
 
-def _kmeans(clusterer: Any, values: Floats) -> Cuts:
+def _remembered(clusterer: Any, values: Floats, fit: Callable[[Any, Floats], Cuts]) -> Cuts:
     """A sweep meets the same feature many times: levels share bands, and modes often agree."""
-    settings = vars(clusterer)
-    key = repr(settings), sha256(np.ascontiguousarray(values).data).digest()
+    key = repr(vars(clusterer)), sha256(np.ascontiguousarray(values).data).digest()
     if (found := _known.get(key)) is None:
-        with one_native_thread(), config_context(assume_finite=True):
-            found = _cuts(_no_more_than_distinct(clone(clusterer), values).fit(values[:, None]))
-        if isinstance(settings["random_state"], int) and isinstance(settings["init"], str):
-            if len(_known) > _REMEMBERED:
-                _known.clear()
-            _known[key] = found
+        if len(_known) > _REMEMBERED:
+            _known.clear()
+        found = _known[key] = fit(clusterer, values)
     return found
+
+
+def _exact(clusterer: Exact, values: Floats) -> Cuts:
+    return _cuts(Exact(clusterer.n_clusters).fit(values[:, None]))
+
+
+def _kmeans(clusterer: Any, values: Floats) -> Cuts:
+    with one_native_thread(), config_context(assume_finite=True):
+        return _cuts(_no_more_than_distinct(clone(clusterer), values).fit(values[:, None]))
 
 
 def _cuts(fitted: Any) -> Cuts:

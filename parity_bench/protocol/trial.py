@@ -53,16 +53,20 @@ def check_trials(data: Dataset, trials: Sequence[Trial]) -> None:
     held = [trial.rows for trial in trials if trial.kind is Kind.TEST and trial.rows is not None]
     for trial in trials:
         if len(np.unique(data.labels[trial.train])) < len(data.classes):
-            raise InputError("A split's training rows lack a class. Use a stratified splitter.")
+            raise InputError(
+                f"A {trial.kind} trial trains on {len(trial.train):,} rows, which lack a class. "
+                "Give every trial all classes, as a stratified splitter does."
+            )
         if trial.rows is not None and trial.kind is not Kind.IN_SAMPLE:
-            _check_apart(data, trial.train, trial.rows)
+            _check_apart(data, trial.train, trial.rows, "scores no rows, or rows that it trains on")
         if trial.kind is Kind.VALIDATION and held:
-            _check_apart(data, np.union1d(trial.train, trial.rows), held[0])  # type: ignore[arg-type]
+            used = np.union1d(trial.train, trial.rows)  # type: ignore[arg-type]
+            _check_apart(data, used, held[0], "uses test rows in validation")
 
 
-def _check_apart(data: Dataset, train: Rows, scored: Rows) -> None:
+def _check_apart(data: Dataset, train: Rows, scored: Rows, fault: str) -> None:
     if not len(scored) or np.isin(scored % len(data), train % len(data)).any():
-        raise InputError("The protocol scores no rows, or rows that it trains on. Keep them apart.")
+        raise InputError(f"The protocol {fault}. Keep them apart.")
     if data.groups is not None and np.isin(data.groups[scored], data.groups[train]).any():
         raise InputError(
             "The protocol puts one group on both sides of a split. Use a splitter that takes "

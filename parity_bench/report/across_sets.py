@@ -103,6 +103,8 @@ def across_table(found: Across) -> Table:
     caption += " Configurations are in the order of their mean validation score." * (
         found.kind is Kind.TEST
     )
+    if found.left_out:
+        caption += f" Runs on other splits or earlier data are left out: {found.left_out:,}."
     if any("(" in one.text for row in cells.values() for one in row):
         caption += " In parentheses: rows without a twin in training."
     if len(cells) > len(found.sets) and found.keys:

@@ -13,6 +13,8 @@ from parity_bench.result.evaluation import Evaluation
 from parity_bench.result.kinds import Kind
 from parity_bench.result.run import FINGERPRINT
 
+_MANY = 50  # comparisons
+
 
 def findings(group: Group) -> list[str]:
     """The first sentence is the headline."""
@@ -44,7 +46,7 @@ def settings_that_matter(effects: Sequence[Effect], measure: str, clear: bool) -
     if first.span < 1e-9:
         return [sentence]
     if not clear:
-        return [f"{sentence} No test tells them apart, so this may be noise."]
+        return [f"{sentence} No test confirms that: it is noise, or the data are too few."]
     best = [value for value, lead in leads.items() if lead > max(leads.values()) - 1e-9]
     worst = [value for value, lead in leads.items() if lead < min(leads.values()) + 1e-9]
     return [
@@ -54,10 +56,11 @@ def settings_that_matter(effects: Sequence[Effect], measure: str, clear: bool) -
 
 def indistinguishable(behind: Sequence[bool]) -> str:
     others = len(behind) - 1
+    advice = " So many comparisons need more rows or groups: a smaller grid can show more."
     return (
         f"Validation cannot tell {others - sum(behind):,} of the other {others:,} from the winner "
         "(paired tests at 5%, with Holm's correction)."
-    )
+    ) + advice * (others >= _MANY and not any(behind))
 
 
 def _unseen(evaluation: Evaluation, balanced: bool) -> str:

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from math import nan
 
+import numpy as np
+
 from parity_bench.report.table import (
     ABSENT,
     UNSEEN,
@@ -53,6 +55,13 @@ def run_table(result: Result) -> Table:
 
 
 def _remarks(result: Result) -> Iterator[str]:
+    test = result[Kind.TEST].predictions if Kind.TEST in result else None
+    if test is not None and test.group is not None:
+        groups = len(np.unique(test.group))
+        yield (
+            f"The test rows come from {groups:,} groups. The intervals allow for that, and are "
+            "widest where groups are few or unlike each other."
+        )
     if Kind.WIDE in result:
         yield "Whole width: integers drawn uniformly from all that the encoding can hold."
     if result.of(Kind.SHIFT):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 from math import isnan, nan
 from pathlib import PurePath
 from statistics import fmean
@@ -84,12 +85,34 @@ class Pivot:
             sorted(set(labels), key=lambda label: list(map(natural, label)))
             for labels in zip(*self.cells, strict=True)
         )
-        self.how = _how(list(self.cells.values()), request.combine)
+        self._check_alike()
+        self.how = _how(list(self.cells.values()), request.combine) + self._hidden()
         self.how += " Runs on earlier versions of the data are left out." * (
             len(latest) < len(having)
         )
         if request.combine == "validation":
             self.cells = {place: _chosen(members) for place, members in self.cells.items()}
+
+    def _check_alike(self) -> None:
+        """Cells that no key tells apart by their data must hold the same data sets."""
+        told = [key.startswith(("task", "data", "tags.")) for key in (*self.down, *self.along)]
+        first: dict[Values, set[str]] = {}
+        for (row, column), members in self.cells.items():
+            own = {run.identity.data_name for run in members}
+            if odd := own ^ first.setdefault(tuple(compress((*row, *column), told)), own):
+                raise InputError(
+                    f"Only some cells would hold runs of {listing(sorted(odd), 2)}, so they could "
+                    "not be compared. Choose runs with --sweep last or --filter, or add task and "
+                    "task.path to --rows."
+                )
+
+    def _hidden(self) -> str:
+        """A sentence on the settings that differ between cells, though no key shows them."""
+        within = {key for members in self.cells.values() for key in varying_in(members)}
+        named = [*self.down, *self.along]
+        shown = {*named, *within, *["wavelet"] * ("family" in named)}
+        hidden = [key for key in varying_in(self.runs) if key not in shown]
+        return f" The cells also differ in {listing(hidden)}." if hidden else ""
 
     def values(self, metric: str) -> Floats:
         """NaN for a cell none of whose runs has it. A run without twins is all unseen rows."""
@@ -198,7 +221,7 @@ def _how(cells: Sequence[Sequence[Run]], combine: str) -> str:
         several = any(len(_chosen(cell)) > 1 for cell in cells)
         end = "; several data sets are then averaged" if several else ""
         return f" Each cell is the best on validation of {count} runs that differ in {over}{end}."
-    uneven = " Cells with other runs are not like for like." * (len(sizes) > 1)
+    uneven = " So the cells do not all average the same settings." * (len(sizes) > 1)
     return f" Each cell is the mean of {count} runs, which differ in {over}.{uneven}"
 
 

@@ -29,6 +29,7 @@ class Across:
     keys: Sequence[str]
     runs: Mapping[tuple[str | None, ...], Sequence[Run | None]]
     kind: Kind
+    left_out: int  # runs of the other groups
 
     @property
     def balanced(self) -> bool:
@@ -114,7 +115,9 @@ def across(groups: Sequence[Group]) -> Across | None:
             if all(run.result.of(kind) for run in group.runs):
                 by_data.setdefault(group.runs[0].identity.data_name, group)
         if len(by_data) > 1:
-            return _across([by_data[name] for name in sorted(by_data, key=natural)], kind)
+            sets = [by_data[name] for name in sorted(by_data, key=natural)]
+            every, kept = (sum(len(group.runs) for group in own) for own in (groups, sets))
+            return _across(sets, kind, every - kept)
     return None
 
 
@@ -127,7 +130,7 @@ def _current(groups: Sequence[Group]) -> list[Group]:
     return [group for group in groups if any(group is kept for kept in latest.values())]
 
 
-def _across(sets: Sequence[Group], kind: Kind) -> Across | None:
+def _across(sets: Sequence[Group], kind: Kind, left_out: int) -> Across:
     def own(run: Run) -> dict[str, str]:
         return {k: v for k, v in run.identity.params.items() if not k.startswith(_OF_THE_DATA)}
 
@@ -145,4 +148,5 @@ def _across(sets: Sequence[Group], kind: Kind) -> Across | None:
         found = [run.result.validation_score or 0 for run in runs if run]
         return -len(found), -round(fmean(found), 12)
 
-    return Across(sets, keys, dict(sorted(table.items(), key=lambda item: order(item[1]))), kind)
+    ordered = dict(sorted(table.items(), key=lambda item: order(item[1])))
+    return Across(sets, keys, ordered, kind, left_out)

@@ -12,6 +12,7 @@ from parity_bench.errors import InputError
 from parity_bench.task.classes import Classes, as_labels
 from parity_bench.task.dataset import Dataset, numbered
 from parity_bench.task.integers import LARGEST
+from parity_bench.task.recorded.columns import is_no_sample, listed
 
 
 def as_dataset(returned: object) -> Dataset:
@@ -45,6 +46,11 @@ def from_arrays(
                 raise InputError(f"X has {clash[0]} twice, with different {name}. Keep one.")
         kept = None if numbers is None else numbered(numbers[rows])
         return Dataset(integers[rows], labels[rows], classes, kept)
+    if others := [str(name) for name in getattr(X, "columns", ()) if is_no_sample(name)]:
+        raise InputError(
+            f"X has columns that are no samples, and could give the label away: {listed(others)}. "
+            "Drop them, or pass X.to_numpy() if they are samples."
+        )
     signals, filled = as_signals(X)
     if filled:
         notes = [*notes, f"Missing values interpolated, each from its own signal: {filled:,}."]

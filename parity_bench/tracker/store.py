@@ -59,7 +59,8 @@ class Store:
                 raise InputError(
                     f"{len(found):,} runs start with {prefix}: {some}. Give more of the id."
                     if found
-                    else f"No run in {self.location} starts with {prefix}. Check the id."
+                    else f"No run in {self.location} starts with {prefix}. A sweep's id is "
+                    "not a run's: `parity-bench report` lists the runs' ids."
                 )
             reason = why_not(found[0])
             if not reason and (runs := self.load(found)):

@@ -129,7 +129,9 @@ def test_a_script_needs_no_guard_and_keeps_its_own_state(folder):
 
 def test_an_interrupt_keeps_what_is_finished(folder):
     ranges = "protocol.ranges=[[10001,10100]],[[10001,4294967295]]"
-    script = f"import parity_bench; parity_bench.sweep('protocol=range_shift', '{ranges}')"
+    # A shell starts background jobs with SIGINT ignored, and children inherit that.
+    script = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler); "
+    script += f"import parity_bench; parity_bench.sweep('protocol=range_shift', '{ranges}')"
     with started([sys.executable, "-c", script], folder) as process:
         wait_for(lambda: statuses(folder)[1:] == ["FINISHED", "RUNNING"])
         process.send_signal(signal.SIGINT)

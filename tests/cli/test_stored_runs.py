@@ -88,15 +88,15 @@ def test_predict_gives_the_tasks_own_labels(project):
     assert found.predicted.tolist() == stored.predicted.astype(int).tolist()
     assert set(found["class"]) == {"odd", "even"}
 
-    pd.DataFrame(bumps(6, classes=3, seed=1, height=6)[0]).add_prefix("X").to_csv(
-        folder / "new.csv"
-    )
+    stored = pd.read_csv(folder / signals.artifact_uri / "predictions_test.csv")
+    pd.read_csv(folder / "s.csv").filter(like="X").iloc[stored.row].to_csv(folder / "new.csv")
     assert (
         "s.csv"
         in cli(folder, "predict", signals.run_id, "new.csv", "--out", "s.csv", status=2).stderr
     )
     cli(folder, "predict", signals.run_id, "new.csv", "--out", "out.csv")
-    assert pd.read_csv(folder / "out.csv").predicted.tolist() == ["low", "'=mid", "high"] * 2
+    names = ["'=mid", "high", "low"]  # in the order of the classes, and safe in a spreadsheet
+    assert pd.read_csv(folder / "out.csv").predicted.tolist() == [names[n] for n in stored.predicted]
 
 
 def test_explain_takes_a_run_and_each_configuration_keeps_its_page(project, open_page):

@@ -38,7 +38,9 @@ def test_the_ui_shows_the_runs_and_their_pictures_from_any_folder(swept, browser
         page.goto(link)
         expect(page.get_by_text("4 matching runs")).to_be_visible(timeout=60_000)
         for name in ("wavelet", "boundary", "val_accuracy", "test_accuracy"):
-            expect(page.get_by_role("columnheader", name=name, exact=True)).to_be_visible()
+            expect(
+                page.get_by_role("columnheader", name=name, exact=True).first
+            ).to_be_in_viewport()
         first = page.locator("[row-index='0']")
         expect(first.get_by_text(run.run_name)).to_be_visible()
         assert first.get_by_text(run.run_name).evaluate("e => e.scrollWidth <= e.clientWidth")

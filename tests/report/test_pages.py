@@ -11,6 +11,7 @@ from scipy import stats
 from support import QUICK, job, program
 
 from parity_bench.config.identity import identify
+from parity_bench.errors import InputError
 from parity_bench.report import page
 from parity_bench.report.canvas import short
 from parity_bench.report.compare_page import report_files
@@ -59,6 +60,13 @@ def test_a_cell_is_a_mean_or_the_best_on_validation_and_says_which(grid):
         == max(db, key=lambda r: r.result.validation_score).result.metrics["test_accuracy"]
     )
     assert Pivot(grid, Request(["wavelet"])).frame.wavelet.tolist() == ["db2", "db10", "haar"]
+
+
+def test_cells_hold_the_same_data_and_name_what_else_differs():
+    mixed = runs_of("wavelet=haar task=prime", "wavelet=db2", "wavelet=db3 level=2")
+    with pytest.raises(InputError, match=r"Only some cells would hold runs of .*prime"):
+        Pivot(mixed, Request(["wavelet"]))
+    assert Pivot(mixed[1:], Request(["wavelet"])).how == " The cells also differ in level."
 
 
 def test_the_page_opens_with_findings_contents_and_the_table_across_tasks(

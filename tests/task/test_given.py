@@ -90,3 +90,10 @@ def test_a_label_that_is_named_like_the_samples_stays_out_of_new_signals(tmp_pat
     )
     with pytest.raises(InputError, match="knows only those of 3"):
         read_new_signals(tmp_path / "new.csv", np.zeros((9, 1, 3)), {})
+
+
+def test_a_frames_id_column_never_becomes_a_sample():
+    frame = pd.DataFrame(np.arange(18.0).reshape(6, 3), columns=["ID", "X1", "X2"])
+    with pytest.raises(InputError, match="give the label away: ID"):
+        from_arrays(frame, [0, 1] * 3)
+    assert from_arrays(frame.drop(columns="ID"), [0, 1] * 3).inputs.shape == (6, 1, 2)

@@ -144,7 +144,8 @@ def test_groups_are_chosen_and_comparable_across_files(read):
 
 def test_long_ids_stay_distinct(read):
     ids = [2**60 + n for n in range(12)]
-    assert read("subject," + HEADER + each("{value},{row}", ids)).groups.tolist() == ids
+    for name in ("subject", "Subject ID", "patient_no", "participant", "RecordingID"):
+        assert read(f"{name}," + HEADER + each("{value},{row}", ids)).groups.tolist() == ids
 
 
 def test_each_class_keeps_its_commonest_spelling(read):

@@ -9,7 +9,8 @@ from fnmatch import fnmatchcase
 from parity_bench.errors import InputError
 
 LABEL_NAMES = ("label", "class", "target", "y")
-GROUP_NAMES = ("subject", "patient", "recording")  # in order of choice
+_GROUP_NAMES = ("subject", "patient", "participant", "recording")  # in order of choice
+_GROUP = re.compile(rf"({'|'.join(_GROUP_NAMES)})(?:[ _.-]?(?:id|no|nr|num|number|name|code))?")
 _NUMBERED = re.compile(r"(.*?)(?<![0-9])([0-9]{1,18})([^0-9]*)")
 _SIGNED_OR_FRACTIONAL = re.compile(r"-[0-9]+|-?[0-9]*[.,][0-9]+")
 # With the names that pandas and R give to an index that they read back.
@@ -32,6 +33,13 @@ class Keys:
 
 def fold(name: object) -> str:
     return str(name).strip().casefold()
+
+
+def is_no_sample(name: object) -> bool:
+    """Whether a column's name says that it holds an index, a label or a group."""
+    name = fold(name)
+    named = _INDEX.fullmatch(name) or _GROUP.fullmatch(name) or name in LABEL_NAMES
+    return bool(named) and name not in ("x", "y")  # these may be coordinates
 
 
 def listed(names: Sequence[str]) -> str:
@@ -110,8 +118,10 @@ class Roles:
 
     def _group(self, name: object) -> int | None:
         if name is None:
-            usual = (name for name in GROUP_NAMES if self._positions.get(name) != [self.label])
-            name = next((name for name in usual if name in self._positions), None)
+            others = (name for name, at in self._positions.items() if at != [self.label])
+            usual = filter(None, map(_GROUP.fullmatch, others))
+            best = min(usual, key=lambda m: (_GROUP_NAMES.index(m[1]), len(m[0])), default=None)
+            name = best and best[0]
         return None if name is None else self._find("task.group", name)
 
     def _runs(self, positions: Iterable[int]) -> list[list[tuple[int, int]]]:
