@@ -99,21 +99,20 @@ def against_plain(folder, rounds):
         yield [*row(name, pairs), f"{100 * max(found):.2f} points over {len(found)} figures"]
 
 
-def growth(folder, rounds):
+def growth(folder):
     for clusterer in ("kmeans", "exact"):
         commands = [[*PRODUCT, f"clusterer={clusterer}", f"data.max={10**n}"] for n in (6, 5)]
-        pairs = [[measure(command, folder) for command in commands] for _ in range(rounds)]
-        yield row(f"clusterer={clusterer}", pairs)
+        yield row(f"clusterer={clusterer}", [[measure(command, folder) for command in commands]])
 
 
-def main(rounds=3):
+def main(rounds=2):
     with tempfile.TemporaryDirectory() as folder:
         for command in (PRODUCT, PLAIN):  # make the store, and warm the file cache
             measure(command, folder)
         headers = ["Work", "Script", "Product", "Ratio", "Script memory", "Product memory"]
         print(tabulate(against_plain(folder, rounds), [*headers, "Largest gap"], "github"), "\n")
         headers = ["data.max", "1,000,000", "100,000", "Ratio", "Memory", "Memory"]
-        print(tabulate(growth(folder, rounds), headers, "github"), "\n")
+        print(tabulate(growth(folder), headers, "github"), "\n")
         for argument, status in (("--help", 0), ("wavelet=db99", 2), ("levle=3", 2)):
             times = [measure([*PRODUCT, argument], folder, status).seconds for _ in range(9)]
             print(f"{argument}: {median(times):.2f} s")

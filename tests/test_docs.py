@@ -99,11 +99,12 @@ def test_plug_ins_and_when_their_runs_are_reused(installed, tmp_path):
 
 
 @pytest.mark.xdist_group("installed")
-@pytest.mark.parametrize(
-    ("page", "words"), [("tutorial", "84.26 [82.60, 85.79]"), ("own-task", "halves")]
-)
-def test_the_programs_of_the_released_manual_still_run(installed, tmp_path, page, words):
-    assert words in follow(installed, tmp_path, f"tests/released/manual-0.1.0/{page}.md")
+def test_the_programs_of_the_released_manual_still_run(installed, tmp_path):
+    assert "halves" in follow(installed, tmp_path, "tests/released/manual-0.1.0/own-task.md")
+    # Today's tutorial, which runs above, holds each program of the released one, in its order.
+    today = iter(code_blocks("docs/tutorial.md", "sh|python|yaml"))
+    released = code_blocks("tests/released/manual-0.1.0/tutorial.md", "sh|python|yaml")
+    assert [block in today for block in released] == [True] * 6
 
 
 @pytest.mark.slow

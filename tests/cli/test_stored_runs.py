@@ -96,7 +96,9 @@ def test_predict_gives_the_tasks_own_labels(project):
     )
     cli(folder, "predict", signals.run_id, "new.csv", "--out", "out.csv")
     names = ["'=mid", "high", "low"]  # in the order of the classes, and safe in a spreadsheet
-    assert pd.read_csv(folder / "out.csv").predicted.tolist() == [names[n] for n in stored.predicted]
+    assert pd.read_csv(folder / "out.csv").predicted.tolist() == [
+        names[n] for n in stored.predicted
+    ]
 
 
 def test_explain_takes_a_run_and_each_configuration_keeps_its_page(project, open_page):

@@ -13,9 +13,7 @@ from parity_bench.tracker import format as stored
 
 COMPOSER = Composer.open()
 CHOICES = [
-    pytest.param(
-        f"{group}={option}", marks=[pytest.mark.slow] * (group in ("wavelet", "experiment"))
-    )
+    f"{group}={option}"
     for group in COMPOSER.list_groups("")
     if group != "hydra"
     for option in COMPOSER.options(group)
@@ -55,6 +53,7 @@ def check(built):
 
 
 @pytest.mark.parametrize("choice", CHOICES)
+@pytest.mark.slow
 def test_it_runs_is_recorded_and_survives_storage(choice, tmp_path):
     group, _, option = choice.partition("=")
     jobs = [job(*point) for point in expand(COMPOSER, [choice, *SMALL, *needs(choice, tmp_path)])]

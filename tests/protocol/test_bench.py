@@ -113,6 +113,7 @@ def test_scaling_and_reducing_see_no_scored_row(steps):
         ("task=cbf", "task.rows=60", "transform=swt_packet", "model=ridge"),
     ],
 )
+@pytest.mark.slow
 def test_results_do_not_depend_on_workers_or_block_sizes(settings, monkeypatch):
     overrides = "data.max=999", "protocol.n_splits=3", *settings
     expected = build(*overrides).run()
@@ -145,6 +146,7 @@ def percentages(result):
         ("clusterer=exact", "83.25 84.26 84.19 0.57"),
     ],
 )
+@pytest.mark.slow
 def test_figures_that_a_plain_implementation_gave(overrides, figures):
     assert percentages(evaluate(*overrides.split())).startswith(figures)
 
@@ -177,6 +179,7 @@ def test_residues_hold_the_answer_to_parity():
     ("wavelet", "mode", "modulus", "clusters"),
     [("db2", "symmetric", 2, 2), ("sym4", "smooth", 2, 3), ("coif1", "constant", 4, 4)],
 )
+@pytest.mark.slow
 def test_an_independent_implementation_predicts_every_test_row_alike(
     wavelet, mode, modulus, clusters
 ):

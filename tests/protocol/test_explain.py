@@ -71,6 +71,7 @@ def test_the_bits_that_define_the_label_are_named_by_size():
         ("data.max=999 task=residue task.modulus=4 boundary=constant", "give 25.0"),
     ],
 )
+@pytest.mark.slow
 def test_other_configurations(overrides, words):
     assert words in said(overrides)
 
@@ -90,6 +91,7 @@ def test_many_bands_are_joined_so_that_the_work_stays_linear():
 
 
 @pytest.mark.parametrize("size", [1, 10])
+@pytest.mark.slow
 def test_shuffles_hold_their_level_for_rows_and_for_groups(size):
     generator, groups = np.random.default_rng(0), np.repeat(np.arange(30), size)
     labels = (groups % 2).astype(np.uint8)
