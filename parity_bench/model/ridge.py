@@ -1,6 +1,7 @@
 """A ridge classifier that is quick enough to be fitted for every point of a search."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -9,6 +10,8 @@ from parity_bench.errors import InputError
 from parity_bench.model.scored import ScoredClassifier
 
 _ALPHAS = (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10)
+_DIRECT = 1000  # the largest eigendecomposition: its time is cubic
+_TOLERANCE = 1e-6
 _CONSTANT = 1e-11  # a deviation below this share of the mean is rounding error
 
 
@@ -18,14 +21,15 @@ class Ridge(ScoredClassifier):
     Classes weigh the same, and the penalty is the one of `alphas`, times the number of features
     that vary, with the least leave-one-out error. It equals scikit-learn's `StandardScaler` and
     `RidgeClassifierCV(class_weight="balanced")`, whose checks take most of their time on few rows.
+    With over 1,000 of both rows and features, 1,000 of the rows choose the penalty.
     """
 
     def __init__(self, alphas: Sequence[float] = _ALPHAS) -> None:
         self.alphas = alphas
 
     def working_values(self, rows: int, columns: int) -> int:
-        smaller = min(rows, columns)
-        return rows * (columns + 2 * smaller) + 4 * smaller**2
+        smaller = min(rows, columns, _DIRECT)
+        return rows * (columns + 2 * smaller) + smaller * (columns + 4 * smaller)
 
     def _learn(self, features: Floats, labels: Labels) -> float | None:
         alphas = np.asarray(self.alphas, dtype=float).ravel()
@@ -52,23 +56,62 @@ class Ridge(ScoredClassifier):
 
 
 def _solve(rows: Floats, targets: Floats, base: Floats, alphas: Floats) -> tuple[float, Floats]:
-    """One eigendecomposition of the smaller Gram matrix serves every penalty.
-
-    `base` is each row's leverage on the intercept.
-    """
+    """The penalty and the slopes. `base` is each row's leverage on the intercept."""
+    if min(rows.shape) > _DIRECT:
+        return _iterate(rows, targets, alphas)
     wide = rows.shape[1] > len(rows)
-    squares, vectors = np.linalg.eigh(rows @ rows.T if wide else rows.T @ rows)
-    kept = squares > 1e-13 * squares[-1]
-    squares, vectors = squares[kept], vectors[:, kept]
+    squares, vectors = _spectrum(rows @ rows.T if wide else rows.T @ rows)
     basis = vectors * np.sqrt(squares) if wide else rows @ vectors
+    alpha = _best_alpha(basis, squares, targets, base, alphas)
+    along = basis.T @ targets / (squares + alpha)[:, None]
+    if wide:
+        return alpha, rows.T @ (vectors @ (along / np.sqrt(squares)[:, None]))
+    return alpha, vectors @ along
+
+
+def _spectrum(gram: Floats) -> tuple[Floats, Floats]:
+    squares, vectors = np.linalg.eigh(gram)
+    kept = squares > 1e-13 * squares[-1]
+    return squares[kept], vectors[:, kept]
+
+
+def _best_alpha(
+    basis: Floats, squares: Floats, targets: Floats, base: Floats | float, alphas: Floats
+) -> float:
+    """One eigendecomposition gives the leave-one-out error of every penalty."""
     projected, shrink = basis.T @ targets, 1 / (squares + alphas[:, None])
     leverages = shrink @ (basis * basis).T + base
     errors = []
     for factors, leverage in zip(shrink, leverages, strict=True):
         residuals = targets - basis @ (factors[:, None] * projected)
         errors.append(np.einsum("ij,ij->i", residuals, residuals) @ (1 - leverage) ** -2.0)
-    best = int(np.argmin(errors))
-    along = shrink[best][:, None] * projected
-    if wide:
-        return float(alphas[best]), rows.T @ (vectors @ (along / np.sqrt(squares)[:, None]))
-    return float(alphas[best]), vectors @ along
+    return float(alphas[np.argmin(errors)])
+
+
+def _iterate(rows: Floats, targets: Floats, alphas: Floats) -> tuple[float, Floats]:
+    """Conjugate gradients on all rows, in time that is linear in them.
+
+    A sample of the rows chooses the penalty, and its own ridge system is the preconditioner.
+    """
+    from scipy.sparse.linalg import LinearOperator, cg
+
+    chosen = np.sort(np.random.default_rng(0).permutation(len(rows))[:_DIRECT])
+    sample, (count, columns) = rows[chosen], rows.shape
+    squares, vectors = _spectrum(sample @ sample.T)
+    alpha = _best_alpha(vectors * np.sqrt(squares), squares, targets[chosen], 0.0, alphas)
+    # The sample's weakest directions stand for the unseen. This affects only the speed.
+    floor = alpha * _DIRECT / count + 20 * squares[: _DIRECT // 2].sum() / columns
+    inverse = vectors / (squares + floor) @ vectors.T
+
+    def system(flat: Floats) -> Floats:
+        slopes = flat.reshape(-1, columns)
+        return np.ravel(slopes @ rows.T @ rows + alpha * slopes)
+
+    def guess(flat: Floats) -> Floats:
+        residual = flat.reshape(-1, columns)
+        return np.ravel(residual - residual @ sample.T @ inverse @ sample)
+
+    wanted = np.ravel(targets.T @ rows)
+    operator = partial(LinearOperator, (len(wanted), len(wanted)), dtype=float)
+    slopes, _ = cg(operator(system), wanted, M=operator(guess), rtol=_TOLERANCE)
+    return alpha, slopes.reshape(-1, columns).T

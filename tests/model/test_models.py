@@ -128,3 +128,14 @@ def test_a_solver_with_one_generator_for_the_process_repeats_itself_on_threads(m
         return built.bench.run()
 
     assert run("1") == run("4")
+
+
+@pytest.mark.parametrize("classes", [2, 4])
+def test_a_large_ridge_solves_the_same_system_as_scikit_learns(classes, monkeypatch):
+    monkeypatch.setattr("parity_bench.model.ridge._DIRECT", 50)
+    generator = np.random.default_rng(0)
+    y = generator.integers(classes + 1, size=300) % classes
+    X = generator.normal(size=(300, 120)).cumsum(axis=1) + y[:, None] * (np.arange(120) % 2)
+    ours, scaled = Ridge().fit(X, y), StandardScaler().fit_transform(X)
+    theirs = RidgeClassifier(ours.alpha_, class_weight="balanced").fit(scaled, y)
+    np.testing.assert_allclose(ours.scores(X), theirs.decision_function(scaled), atol=1e-3)
