@@ -22,11 +22,12 @@ def available() -> int:
     return int(min(total - used.rss, limit - used.vms if limit > 0 else total)) - _LIBRARIES
 
 
-def check_memory(needed: int, cure: str) -> None:
+def check_memory(needed: int) -> None:
     if needed > _LIBRARIES // 4 and needed > (room := available()):
         raise InputError(
             f"This needs about {needed / 1e9:.1f} GB of memory, and {max(room, 0) / 1e9:.1f} GB "
-            f"can be had. {cure}"
+            "can be had. Use fewer rows, bands or levels, a feature that summarises, or a smaller "
+            "model."
         )
 
 

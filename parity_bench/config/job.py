@@ -18,6 +18,7 @@ from parity_bench.encoding.base import Custom, Encoding
 from parity_bench.errors import check_int
 from parity_bench.features.extractor import Extractor
 from parity_bench.features.symbolic import answers_among
+from parity_bench.memory import check_memory
 from parity_bench.options import Node, built_in
 from parity_bench.result.kinds import Kind
 from parity_bench.signatures import wanted
@@ -28,6 +29,8 @@ from parity_bench.task.integers import Range, data_span
 if TYPE_CHECKING:
     from parity_bench.model.learner import Learner
     from parity_bench.protocol.bench import Bench
+
+_SLOW_TO_SPLIT = 500_000  # rows
 
 
 class Job:
@@ -74,7 +77,7 @@ class Job:
 
         self.check()
         bench = Bench(schedule.data, self.extractor, self.learner[0], schedule.trials)
-        bench.check_memory()
+        check_memory(bench.peak_bytes)
         return bench
 
     def under_holdout(self) -> "Job":
@@ -149,6 +152,10 @@ class Job:
     @property
     def schedule(self) -> Schedule:
         protocol = self.protocol
+        if len(self.data) > _SLOW_TO_SPLIT:  # so refuse first what cannot fit in memory
+            rows = int(len(self.data) * max(0, 1 - 2 * self.shared("protocol")["test_size"]))
+            width, classes = self.extractor.layout.width, len(self.data.classes)
+            check_memory(self.learner[0].working_bytes(rows, width, classes))
         return self.parts.kept(
             (self._task, self.span, protocol.step, *protocol.settings.items()),
             lambda: Schedule(self.data, protocol.trials(self.data)),

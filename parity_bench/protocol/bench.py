@@ -16,7 +16,6 @@ from parity_bench.arrays import Floats, Integers, Mask, Rows, power_of_two
 from parity_bench.features.extractor import Extractor
 from parity_bench.features.layout import Column
 from parity_bench.features.representation import Representation
-from parity_bench.memory import check_memory
 from parity_bench.model.learner import Learner, scores_of
 from parity_bench.parallel import thread_map
 from parity_bench.protocol.trial import Trial
@@ -113,10 +112,6 @@ class Bench:
     @property
     def peak_bytes(self) -> int:
         return 8 * len(self.data) * self.extractor.layout.width + self.fit_bytes
-
-    def check_memory(self) -> None:
-        cure = "Use fewer rows, bands or levels, a feature that summarises, or a smaller model."
-        check_memory(self.peak_bytes, cure)
 
     @cached_property
     def _keys(self) -> Integers | None:

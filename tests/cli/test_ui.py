@@ -32,7 +32,7 @@ def test_the_ui_shows_the_runs_and_their_pictures_from_any_folder(swept, browser
         link = re.search("http.*", ui.stdout.readline() + ui.stdout.readline())[0]
         assert answers(f"{url}/health")
         page, run = (
-            browser.new_page(viewport={"width": 1600, "height": 900}),
+            browser.new_page(viewport={"width": 1900, "height": 900}),
             stored_runs(folder)[0].info,
         )
         page.goto(link)
