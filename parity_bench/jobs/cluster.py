@@ -97,11 +97,10 @@ class _Queue:
     def cancel(self, jobs: Collection[str]) -> None:
         if self._slurm and jobs:
             arrays = {job.partition("_")[0] for job in jobs}
-            subprocess.run(["scancel", *arrays], capture_output=True, check=False)
-            # submitit's workers ignore the SIGTERM that Slurm sends first.
-            subprocess.run(
-                ["scancel", "--full", "--signal=KILL", *arrays], capture_output=True, check=False
-            )
+            # submitit's workers ignore the SIGTERM of a plain scancel, and Slurm takes KILL for
+            # that too. HUP ends them at once. The plain one is for a job that has just started.
+            for flags in (["--state=PENDING"], ["--state=RUNNING", "--signal=HUP"], []):
+                subprocess.run(["scancel", *flags, *arrays], capture_output=True, check=False)
         family = [] if self._slurm else self._processes(jobs)
         family += [child for process in family for child in process.children(recursive=True)]
         for process in family:
