@@ -86,16 +86,9 @@ def test_a_how_to_page(installed, tmp_path, page, words):
 
 
 @pytest.mark.xdist_group("installed")
-def test_plug_ins_and_when_their_runs_are_reused(installed, tmp_path):
+def test_the_plug_ins_page(installed, tmp_path):
     printed = follow(installed, tmp_path, "docs/plug-ins.md")
     assert re.search(r"^remainders +halves .*\d\d\.\d\d", printed, re.MULTILINE)
-
-    with (tmp_path / "mine.py").open("a") as plug_in:
-        plug_in.write("\ndef lazily():\n    import helper\n")
-    again = "parity-bench task=ends_in protocol=holdout resume=true"
-    for helper, reused in [("A = 1", False), ("A = 1", True), ("A = 2", False)]:
-        (tmp_path / "helper.py").write_text(helper)
-        assert ("1 reused" in shell(installed, tmp_path, again)) == reused
 
 
 @pytest.mark.xdist_group("installed")

@@ -16,7 +16,7 @@ CHOICES = [
     f"{group}={option}"
     for group in COMPOSER.list_groups("")
     if group != "hydra"
-    for option in COMPOSER.options(group)
+    for option in COMPOSER.options(group)[:: 10 if group == "wavelet" else 1]  # they share all code
 ]
 SMALL = ["data.max=700", "encoding.width=16", "protocol.n_splits=2", "clusterer.n_init=1"]
 
@@ -68,7 +68,9 @@ def test_it_runs_is_recorded_and_survives_storage(choice, tmp_path):
     [
         f"{group}={option}"
         for group in ("transform", "feature", "reducer", "model", "clusterer", "protocol")
-        for option in COMPOSER.options(group)
+        for option in COMPOSER.options(group)[
+            :: 10 if group == "wavelet" else 1
+        ]  # they share all code
         if option != "bit_bands"
     ],
 )
