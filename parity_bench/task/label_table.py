@@ -12,6 +12,7 @@ COLUMNS = ("integer", "label")
 _SEPARATORS = ",;\t|"
 _HEADER_LINES = 100
 _THOUSANDS = re.compile("[0-9]{1,3}[, ][0-9]{3}(?![0-9])")
+_SHEET_ERROR = re.compile(r"\s*#(N/A|[A-ZÄÖÜ/0]+[!?]|#{3,}[,;\t|])")  # such as #REF!: no comment
 Row = tuple[int, list[str]]  # a line's number and its cells
 
 
@@ -39,7 +40,7 @@ def _without_comments(lines: Iterator[str], separator: str, header: list[str]) -
     """A line that starts with # is a comment, unless it has an integer in that column."""
     at = header.index("integer")
     for line in lines:
-        if line.lstrip().startswith("#"):
+        if line.lstrip().startswith("#") and not _SHEET_ERROR.match(line):
             cells = _split(line, separator)
             is_row = at > 0 and len(cells) == len(header) and cells[at].strip().isdecimal()
             yield line if is_row and cells[0].strip() != "#" else "\n"

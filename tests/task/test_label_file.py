@@ -151,3 +151,9 @@ def test_many_classes_and_groups(tmp_path):
     assert data.groups.tolist() == [0] * 4 + [1] * 5
     with pytest.raises(InputError, match="Did you mean source"):
         read_labels(tmp_path / "labels.csv", group="sorce")
+
+
+@pytest.mark.parametrize("cell", ["#N/A", "#REF!", "#DIV/0!", "#NAME?", "#####"])
+def test_a_spreadsheets_error_is_no_comment(read, cell):
+    with pytest.raises(InputError, match="line 5"):
+        read(f"{CLEAN}{cell},1\n")
