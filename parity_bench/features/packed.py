@@ -19,8 +19,9 @@ BLOCK_VALUES, _PIECE_VALUES = 2**19, 2**15
 # Signals on which a transform that claims to be linear is checked.
 _PROBES = np.array([0, 2**64 - 1, 0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F], dtype=np.uint64)
 Block = tuple[slice, Bands]
-_REMEMBERED, _FEW = 100, 2**15  # bands, and the most rows for which they are
-_recent: dict[tuple[int, bytes, bytes | None], Floats] = {}
+_REMEMBERED = 100  # bands
+_FEW = 2**15  # the most rows whose bands are remembered
+_recent: dict[tuple[int, bytes, bytes], Floats] = {}
 
 
 def packed(transform: Callable[[Floats], Bands], length: int, trusted: bool) -> "Packed | None":
@@ -106,13 +107,13 @@ class _Band:
 
     def mav(self, shared: Floats, data: bytes | None) -> Floats:
         """The levels of a search share their bands, so results are kept under any `data` given."""
+        if not data:
+            return self._absolute_sum(shared) / len(self._matrix)
         key = len(self._matrix), self._matrix.tobytes(), data
         if (found := _recent.get(key)) is None:
-            found = self._absolute_sum(shared) / len(self._matrix)
-            if data:
-                if len(_recent) >= _REMEMBERED:
-                    _recent.clear()
-                _recent[key] = found
+            if len(_recent) >= _REMEMBERED:
+                _recent.clear()
+            found = _recent[key] = self.mav(shared, None)
         return found
 
     def _absolute_sum(self, shared: Floats) -> Floats:
