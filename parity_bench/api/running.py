@@ -17,7 +17,6 @@ from parity_bench.errors import InputError, JobError
 from parity_bench.jobs import search as searching
 from parity_bench.jobs.runner import Destination, Runner
 from parity_bench.result.evaluation import Result
-from parity_bench.tracker.helper import borrowed
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -76,7 +75,7 @@ def sweep(
     """
     composer, parts = prepared(X, y, groups, steps)
     grid = [composer.settings(point) for point in expand(composer, lines(overrides, parts))]
-    with borrowed() as helper, Runner(parts, Destination.of(grid[0]), helper) as runner:
+    with Runner(parts, Destination.of(grid[0])) as runner:
         runner.plan(grid)
         runner.run_here()
         outcome = runner.account()
@@ -139,8 +138,7 @@ def search(
     With no sweep of yours, the grid is every wavelet, boundary and level from 1 to 5.
     """
     composer, parts = prepared(X, y, groups, steps)
-    with borrowed() as helper:
-        found = searching.search(composer, parts, lines(overrides, parts), helper)
+    found = searching.search(composer, parts, lines(overrides, parts))
     if found.outcome.failures:
         raise JobError(found.outcome.failure_report)
     for line in found.omissions:

@@ -12,6 +12,7 @@ from typing import NoReturn
 from parity_bench.cli.arguments import COMMANDS, parse
 from parity_bench.errors import InputError, JobError, StoreError
 from parity_bench.jobs.stopping import Interrupted, raise_on_signals
+from parity_bench.tracker.helper import close_idle
 from parity_bench.tracker.location import refuse_password
 
 
@@ -22,18 +23,30 @@ def main() -> NoReturn:
     # After Ctrl-C, multiprocessing's helper frees what the workers held, and need not say so.
     os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
     raise_on_signals()
-    logging.captureWarnings(True)  # into the log of the job that causes them
-    logging.getLogger("hydra.utils").setLevel(logging.CRITICAL)  # it repeats what it raises
+    configure_logging()
     try:
         status = run(sys.argv[1:])
         sys.stdout.flush()
     except BrokenPipeError:  # the reader has gone, and commands print only after they have stored
-        os._exit(128 + signal.SIGPIPE)
+        _exit_at_once(128 + signal.SIGPIPE)
     except Interrupted as stop:
         print(f"\nStopped. {stop.advice}".rstrip(), file=sys.stderr, flush=True)
-        os._exit(128 + stop.signal)  # threads may still be in the middle of a fit
+        _exit_at_once(128 + stop.signal)  # threads may still be in the middle of a fit
     gc.freeze()
     sys.exit(status)
+
+
+def configure_logging() -> None:
+    logging.captureWarnings(True)  # into the log of the job that causes them
+    logging.getLogger("hydra.utils").setLevel(logging.CRITICAL)  # it repeats what it raises
+
+
+def _exit_at_once(status: int) -> NoReturn:
+    """Skip Python's own clean-up, but leave no helper process behind."""
+    try:
+        close_idle()
+    finally:
+        os._exit(status)
 
 
 def run(arguments: Sequence[str]) -> int:

@@ -20,7 +20,7 @@ from parity_bench.jobs.stopping import Interrupted
 from parity_bench.overrides import Point
 from parity_bench.result.evaluation import Result
 from parity_bench.result.run import CONFIG_FILE, Identity, Run
-from parity_bench.tracker.helper import Helper
+from parity_bench.tracker.helper import Helper, borrow, give_back
 from parity_bench.tracker.location import DEFAULT_EXPERIMENT, Location
 
 Files = Mapping[str, bytes]
@@ -51,23 +51,22 @@ class Destination:
 class Runner:
     """Use it in a `with` block, which ends the runs that are left open and says what is stored.
 
-    The helper process starts only once a job has passed its quick checks, unless one is given.
+    The helper process is borrowed only once a job has passed its quick checks.
     """
 
-    def __init__(
-        self, parts: Parts, destination: Destination, helper: Helper | None = None
-    ) -> None:
+    def __init__(self, parts: Parts, destination: Destination) -> None:
         self.parts, self.destination = parts, destination
         self.outcome = Outcome(parts.launch)
         self.waiting: dict[Point, Job] = {}
         self.stored_elsewhere = 0  # by earlier commands, or by a launcher's workers
-        self._helper, self._owns_helper, self._opened = helper, helper is None, False
+        self._helper: Helper | None = None
+        self._opened = False
         self._identities: dict[Point, Identity] = {}
         self._finishing: list[Future[Any]] = []
 
     @property
     def helper(self) -> Helper:
-        self._helper = self._helper or Helper()
+        self._helper = self._helper or borrow()
         return self._helper
 
     def open(self, create: bool = True) -> None:
@@ -178,8 +177,7 @@ class Runner:
             with suppress(StoreError):
                 self._helper.ask("end_unfinished", "KILLED")
                 stored = len(self._helper.ask("launched")) if error else stored
-        if self._owns_helper:
-            self._helper.close()
+        give_back(self._helper)
         planned = len({identity.reuse_id for identity in self._identities.values()})
         advice = (
             f"{stored:,} of {max(planned, stored):,} runs are stored. To go on, repeat the command "

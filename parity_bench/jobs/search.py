@@ -21,7 +21,6 @@ from parity_bench.result.candidate import Candidate, Ranking, ranked
 from parity_bench.result.evaluation import Predictions
 from parity_bench.result.kinds import Kind
 from parity_bench.result.run import SEARCH_FILE, config_id
-from parity_bench.tracker.helper import Helper
 
 GRID = ("wavelet=glob(*)", "boundary=glob(*)", "level=range(1,6)")
 
@@ -55,14 +54,12 @@ class Searched:
         return lines
 
 
-def search(
-    composer: Composer, parts: Parts, overrides: Sequence[str], helper: Helper | None = None
-) -> Searched:
+def search(composer: Composer, parts: Parts, overrides: Sequence[str]) -> Searched:
     grid = [composer.settings(point) for point in grid_of(composer, overrides)]
     valid = _first_valid(grid, parts)
     # An earlier run of the winner would lack this search's table.
     destination = replace(Destination.of(grid[0]), resume=False)
-    with Runner(parts, destination, helper) as runner:
+    with Runner(parts, destination) as runner:
         runner.open()
         rankings, skipped = validate(grid, parts, valid, runner)
 

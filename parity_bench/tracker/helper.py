@@ -33,11 +33,11 @@ serve()
 class Helper:
     """Queues calls to a `Store` or a `Writer`. After one fails, the rest are dropped."""
 
-    def __init__(self, lasting: bool = False) -> None:
+    def __init__(self) -> None:
         self.error: Exception | None = None
         self.started_with = _surroundings()
         # A notebook may delete its store and begin anew, which a pooled connection would miss.
-        pool = {"MLFLOW_SQLALCHEMYSTORE_POOLCLASS": "NullPool"} if lasting else {}
+        pool = {"MLFLOW_SQLALCHEMYSTORE_POOLCLASS": "NullPool"}
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-c", _PROGRAM, *sys.path],
             stdin=subprocess.PIPE,
@@ -102,20 +102,29 @@ class Helper:
 _idle: list[Helper] = []
 
 
-@contextmanager
-def borrowed() -> Iterator[Helper]:
-    """A helper that stays for the next call from Python, which then starts at once."""
+def borrow() -> Helper:
+    """An idle helper if one fits, or else a new one."""
     helper = _idle.pop() if _idle else None
     if helper and (helper.started_with != _surroundings() or not helper.alive):
         helper.close()
         helper = None
-    helper = helper or Helper(lasting=True)
+    return helper or Helper()
+
+
+def give_back(helper: Helper) -> None:
+    """Keep the helper for the next call from Python, which then starts at once."""
+    helper.drain()
+    helper.error = None
+    _idle.append(helper)
+
+
+@contextmanager
+def borrowed() -> Iterator[Helper]:
+    helper = borrow()
     try:
         yield helper
     finally:
-        helper.drain()
-        helper.error = None
-        _idle.append(helper)
+        give_back(helper)
 
 
 @contextmanager
@@ -133,7 +142,7 @@ def _surroundings() -> dict[str, str]:
 
 
 @atexit.register
-def _close_idle() -> None:
+def close_idle() -> None:
     with suppress(OSError):
         while _idle:
             _idle.pop().close()
