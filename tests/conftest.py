@@ -1,10 +1,11 @@
+import gc
 import os
 import shutil
 import sys
 
 import pytest
 from hypothesis import settings
-from support import QUICK, SWEEP, cli, program
+from support import QUICK, SWEEP, call, cli, program
 
 from parity_bench.tracker.location import QUIET_MLFLOW
 
@@ -22,6 +23,12 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if SLOW & set(item.fixturenames) or item.path.parent.name in ("cli", "released"):
             item.add_marker(pytest.mark.slow)
+
+
+def pytest_collection_finish():
+    """As the command does: collecting garbage need not walk all that was imported."""
+    gc.freeze()
+    gc.set_threshold(200_000)
 
 
 @pytest.fixture(autouse=True)
@@ -55,15 +62,13 @@ def folder(_one_run, tmp_path):
 
 
 @pytest.fixture
-def refusal(monkeypatch, capsys, tmp_path):
+def refusal(tmp_path):
     """Run a command in this process, and return its short error message."""
-    from parity_bench.cli.main import run
 
     def refuse(*arguments, cwd=tmp_path):
-        monkeypatch.chdir(cwd)
-        monkeypatch.setattr(sys, "argv", list(sys.argv))
-        assert run(list(map(str, arguments))) != 0
-        message = capsys.readouterr().err
+        done = call(cwd, *arguments)
+        assert done.returncode != 0
+        message = done.stderr
         assert message.startswith("Error: ")
         assert len(message) < 700
         return message

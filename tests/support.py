@@ -1,4 +1,4 @@
-"""Real processes, stores and servers for the tests."""
+"""Commands, real processes, stores and servers for the tests."""
 
 import os
 import re
@@ -17,6 +17,7 @@ from pathlib import Path
 import numpy as np
 import psutil
 import pytest
+from in_process import as_a_process
 
 ROOT = Path(__file__).parents[1]
 CLI = [sys.executable, "-m", "parity_bench"]
@@ -82,8 +83,26 @@ def environment(**extra):
     return os.environ | {"PATH": str(Path(sys.executable).parent)} | extra
 
 
-def cli(folder, *arguments, status=0, env=None, **options):
-    """Run a command to its end. No command may print a traceback."""
+def call(folder, *arguments, env=None):
+    """Run a command in this process, whatever its exit status."""
+    from parity_bench.cli.main import configure_logging, run
+
+    with as_a_process(folder, ["parity-bench", *map(str, arguments)], env) as done:
+        configure_logging()
+        sys.exit(run(sys.argv[1:]))
+    return done
+
+
+def cli(folder, *arguments, status=0, env=None):
+    """Run a command in this process, which saves seconds of imports."""
+    return _checked(call(folder, *arguments, env=env), status)
+
+
+def cli_process(folder, *arguments, status=0, env=None, **options):
+    """Like `cli`, where the process matters: its start, its limits, or a launcher's workers.
+
+    joblib's workers, and the thread that waits for a killed submitit job, end only with it.
+    """
     done = subprocess.run(
         [*CLI, *map(str, arguments)],
         cwd=folder,
@@ -93,6 +112,11 @@ def cli(folder, *arguments, status=0, env=None, **options):
         timeout=300,
         **options,
     )
+    return _checked(done, status)
+
+
+def _checked(done, status):
+    """No command may print a traceback."""
     assert done.returncode == status, done.stdout + done.stderr
     assert "Traceback" not in done.stderr, done.stderr
     return done

@@ -16,6 +16,7 @@ from support import (
     ENDLESS,
     QUICK,
     cli,
+    cli_process,
     mlflow_server,
     program,
     started,
@@ -32,16 +33,17 @@ WITHOUT_VARIABLE = "+hydra.launcher.setup=['unset MLFLOW_TRACKING_URI']"
 def test_a_worker_without_the_variable_writes_to_the_commands_server_or_says_why_not(tmp_path):
     with mlflow_server(tmp_path) as (url, _):
         sweep = "-m", LOCAL, WITHOUT_VARIABLE, *QUICK
-        assert "1 run stored" in cli(tmp_path, *sweep, env={"MLFLOW_TRACKING_URI": url}).stdout
+        done = cli_process(tmp_path, *sweep, env={"MLFLOW_TRACKING_URI": url})
+        assert "1 run stored" in done.stdout
         secret = {"MLFLOW_TRACKING_URI": url.replace("//", "//me:hunter2@")}
-        assert "lacks the password" in cli(tmp_path, *sweep, env=secret, status=1).stderr
+        assert "lacks the password" in cli_process(tmp_path, *sweep, env=secret, status=1).stderr
     assert len(list(tmp_path.glob("artifacts/*/*"))) == 1
     assert not list(tmp_path.rglob("mlflow.db"))
 
 
 def test_every_job_is_accounted_for_when_one_is_killed(folder):
     write_files(folder, DYING)
-    done = cli(folder, "-m", LOCAL, "transform=dying", "level=1,2,3", *QUICK, status=1)
+    done = cli_process(folder, "-m", LOCAL, "transform=dying", "level=1,2,3", *QUICK, status=1)
     assert "2 runs stored" in done.stdout
     assert "1 of 3 jobs failed" in done.stderr
     assert "level=1 protocol=holdout clusterer=exact data.max=999: It was killed" in done.stderr

@@ -14,6 +14,7 @@ from support import (
     ENDLESS,
     QUICK,
     cli,
+    cli_process,
     client,
     free_port,
     kill_tree,
@@ -154,10 +155,10 @@ def without_roots_privileges():
 def test_a_read_only_folder_can_be_reported_but_not_run_in(folder, tmp_path):
     for path in [folder, *folder.rglob("*")]:
         path.chmod(0o555)
-    done = cli(folder, *QUICK, status=1, preexec_fn=without_roots_privileges)
+    done = cli_process(folder, *QUICK, status=1, preexec_fn=without_roots_privileges)
     assert "writable" in done.stderr
     report = "report", "--experiment", "earlier", "--out", tmp_path / "out"
-    cli(folder, *report, preexec_fn=without_roots_privileges)
+    cli_process(folder, *report, preexec_fn=without_roots_privileges)
     for path in [folder, *folder.rglob("*")]:
         path.chmod(0o755)
 
@@ -168,7 +169,7 @@ def test_a_disk_that_fills(folder):
     def limit_file_size():
         resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
 
-    done = cli(folder, *LONG_SWEEP, status=1, preexec_fn=limit_file_size)
+    done = cli_process(folder, *LONG_SWEEP, status=1, preexec_fn=limit_file_size)
     assert f"{len(names(folder))} of 32 runs are stored" in done.stderr
     assert "disk has room" in done.stderr
     assert "resume=true" in done.stderr

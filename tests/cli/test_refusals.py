@@ -5,7 +5,7 @@ import shutil
 import sys
 
 import pytest
-from support import cli, statuses
+from support import cli_process, statuses
 
 from parity_bench import limits
 from parity_bench.options import CONF
@@ -121,7 +121,9 @@ def test_help_and_limits_are_cheap_and_import_nothing_heavy(tmp_path, command, w
         sparse.truncate(limits.FILE_BYTES + 1)
     env = {"PYTHONPROFILEIMPORTTIME": "1", "OPENBLAS_NUM_THREADS": "1"}
     status = 0 if command == "--help" else 2
-    done = cli(tmp_path, *command.split(), status=status, env=env, preexec_fn=cap_memory_and_time)
+    done = cli_process(
+        tmp_path, *command.split(), status=status, env=env, preexec_fn=cap_memory_and_time
+    )
     assert words in done.stdout + done.stderr
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "hydra" in imported

@@ -5,6 +5,7 @@ import pytest
 from support import cli, query
 
 from parity_bench import evaluate
+from parity_bench.model import clusters, exact, vote
 from parity_bench.studies.claims import Claim, Verdict
 
 
@@ -44,12 +45,11 @@ def test_both_studies_from_an_empty_folder(tmp_path, open_page):
     assert query(tmp_path, used) == [("parity-bench-reproduce",)]
 
 
-def test_a_changed_pipeline_fails(tmp_path):
-    (tmp_path / "sitecustomize.py").write_text(
-        "from parity_bench.model import clusters, exact, vote\n"
-        "vote.find_clusters = lambda _, values: clusters.find_clusters(exact.Exact(), values)\n"
+def test_a_changed_pipeline_fails(folder, monkeypatch):
+    monkeypatch.setattr(
+        vote, "find_clusters", lambda _, values: clusters.find_clusters(exact.Exact(), values)
     )
-    done = cli(tmp_path, "reproduce", "--out", "out", status=1, env={"PYTHONPATH": str(tmp_path)})
+    done = cli(folder, "reproduce", "--out", "out", status=1)
     assert "precise figures do not match" in done.stderr
     assert "Validation: defaults" in done.stderr
     assert "triangular" not in done.stderr
