@@ -1,4 +1,8 @@
-"""The manual's examples. Those of the how-to pages run in full, against an installed wheel."""
+"""The manual's examples, today's and the released ones. Those of the how-to pages run in full.
+
+Python programs run against an installed wheel. Plain commands run in this process, which saves
+seconds on each, so one test shows that the wheel holds the same files and that its command works.
+"""
 
 import doctest
 import re
@@ -8,10 +12,11 @@ import sys
 import sysconfig
 import tarfile
 import venv
+import zipfile
 from importlib import import_module
 
 import pytest
-from support import ROOT, code_blocks
+from support import ROOT, SWEEP, cli, code_blocks
 
 from parity_bench.cli.arguments import COMMANDS, parse
 from parity_bench.config.compose import Composer
@@ -22,6 +27,7 @@ from parity_bench.tracker.location import QUIET_MLFLOW
 
 PAGES = ["README.md", *(f"docs/{path.name}" for path in sorted(ROOT.glob("docs/*.md")))]
 FOLLOWED = [f"docs/{name}.md" for name in ("tutorial", "own-task", "plug-ins", "signals", "python")]
+RELEASED = "tests/released/manual-"
 
 
 @pytest.fixture(scope="module")
@@ -50,6 +56,19 @@ def shell(installed, folder, script):
     return done.stdout
 
 
+def plain_commands(folder, script):
+    """The arguments of each line, or None if the script does more than call parity-bench."""
+    lines = script.replace("\\\n", "").splitlines()
+    if not all(re.fullmatch(r"parity-bench( [^|<>&;$`]*)?", line) for line in lines):
+        return None
+    commands = []
+    for line in lines:
+        # A real shell splits the words, so that a missing quote fails as it would for a reader.
+        words = subprocess.check_output(f"printf '%s\\n' {line}", shell=True, cwd=folder, text=True)
+        commands.append(words.splitlines()[1:])
+    return commands
+
+
 def follow(installed, folder, page):
     """Do what the page says. A block that starts with a file's name is saved under it."""
     printed = ""
@@ -57,6 +76,11 @@ def follow(installed, folder, page):
         if named := re.match(r"# (\S+\.\w+)\n", text):
             (folder / named[1]).parent.mkdir(parents=True, exist_ok=True)
             (folder / named[1]).write_text(text)
+        elif language == "sh" and (commands := plain_commands(folder, text)):
+            for words in commands:
+                done = cli(folder, *words)
+                assert done.stderr == "", words
+                printed += done.stdout
         else:
             script = text if language == "sh" else f"python -c {shlex.quote(text)}"
             printed += shell(installed, folder, script)
@@ -68,6 +92,21 @@ def test_the_tutorial(installed, tmp_path):
     printed = follow(installed, tmp_path, "docs/tutorial.md")
     assert "84.26 [82.60, 85.79]" in printed
     assert "Whole width" in printed
+
+
+@pytest.mark.xdist_group("installed")
+def test_the_wheel_holds_every_file_and_its_command_works(installed, tmp_path):
+    places = {"parity_bench": "parity_bench", "hydra_plugins": "hydra_plugins"}
+    places["conf"] = "parity_bench/conf"
+    with zipfile.ZipFile(next(installed.parents[1].glob("*.whl"))) as wheel:
+        for source, target in places.items():
+            for path in (ROOT / source).rglob("*"):
+                if path.is_file() and not path.match("*.pyc") and not path.match(".*"):
+                    name = f"{target}/{path.relative_to(ROOT / source)}"
+                    assert wheel.read(name) == path.read_bytes()
+    script = f"parity-bench {shlex.join(SWEEP)}\nparity-bench report"
+    assert "84.26 [82.60, 85.79]" in shell(installed, tmp_path, script)
+    assert (tmp_path / "reports/report.html").exists()
     where = "python -c 'from parity_bench.options import CONF; print(CONF)'"
     assert shell(installed, tmp_path, where).startswith(str(installed.parent))
 
@@ -92,26 +131,48 @@ def test_the_plug_ins_page(installed, tmp_path):
 
 
 @pytest.mark.xdist_group("installed")
-def test_the_programs_of_the_released_manual_still_run(installed, tmp_path):
-    assert "halves" in follow(installed, tmp_path, "tests/released/manual-0.1.0/own-task.md")
-    # Today's tutorial, which runs above, holds each program of the released one, in its order.
-    today = iter(code_blocks("docs/tutorial.md", "sh|python|yaml"))
-    released = code_blocks("tests/released/manual-0.1.0/tutorial.md", "sh|python|yaml")
-    assert [block in today for block in released] == [True] * 6
+@pytest.mark.parametrize(
+    ("release", "name", "pattern"),
+    [
+        ("0.1.0", "tutorial", r"84\.26 \[82\.60, 85\.79\]"),
+        ("0.1.0", "own-task", "halves"),
+        ("0.2.0", "tutorial", r"84\.26 \[82\.60, 85\.79\]"),
+        ("0.2.0", "own-task", "No range shift"),
+        ("0.2.0", "plug-ins", r"(?m)^remainders +halves .*\d\d\.\d\d"),
+        ("0.2.0", "signals", "Group: subject"),
+        ("0.2.0", "python", r"\['smooth' 'rough'\]"),
+    ],
+)
+def test_the_programs_of_a_released_manual_still_run(installed, tmp_path, release, name, pattern):
+    page = f"{RELEASED}{release}/{name}.md"
+    released = code_blocks(page, "sh|python|yaml")
+    assert released
+    if not still_stand(released, f"docs/{name}.md"):
+        assert re.search(pattern, follow(installed, tmp_path, page))
+
+
+def still_stand(blocks, page):
+    """Whether a page that is followed anyway holds all these blocks, in their order."""
+    if page not in FOLLOWED:
+        return False
+    remaining = iter(code_blocks(page, "sh|python|yaml"))
+    return all(block in remaining for block in blocks)  # `in` consumes up to its match
 
 
 @pytest.mark.slow
 def test_every_other_command_is_valid():
     composer = Composer.open()
-    lines = [
-        shlex.split(line, comments=True)[1:]
-        for page in set(PAGES) - set(FOLLOWED)
+    pages = {*PAGES, f"{RELEASED}0.2.0/commands.md"} - set(FOLLOWED)
+    lines = {
+        line
+        for page in pages
         for _, text in code_blocks(page, "sh|bash")
         for line in text.replace("\\\n", "").splitlines()
         if line.startswith("parity-bench")
-    ]
+    }
     assert len(lines) > 10
-    for words in lines:
+    for line in sorted(lines):
+        words = shlex.split(line, comments=True)[1:]
         command = words.pop(0) if words and words[0] in COMMANDS else "run"
         overrides = getattr(parse(command, words), "overrides", [])
         for point in [] if "hydra/sweeper=optuna" in overrides else expand(composer, overrides):
