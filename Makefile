@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL ?= $(BIN)/python -m pip install --quiet
 
-.PHONY: sweep test test-quick test-cluster lint benchmark
+.PHONY: sweep test test-quick lint benchmark
 
 sweep: $(VENV)/.installed
 	$(BIN)/python -m parity_bench -m wavelet=haar,db2 boundary=zero,symmetric
@@ -13,11 +13,7 @@ test: $(VENV)/.installed-dev
 	$(BIN)/python -m pytest -n auto --dist loadgroup
 
 test-quick: $(VENV)/.installed-dev
-	$(BIN)/python -m pytest -n auto -m 'not slow and not cluster'
-
-# Needs PostgreSQL, Slurm and munge: see docs/scaling.md.
-test-cluster: $(VENV)/.installed-dev
-	$(BIN)/python -m pytest -m cluster
+	$(BIN)/python -m pytest -n auto -m 'not slow'
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

@@ -19,6 +19,7 @@ from support import (
     ENDLESS,
     QUICK,
     cli,
+    cli_process,
     free_port,
     mlflow_server,
     program,
@@ -29,7 +30,7 @@ from support import (
     write_files,
 )
 
-pytestmark = pytest.mark.cluster
+pytestmark = pytest.mark.xdist_group("cluster")
 
 SLURM = "hydra/launcher=submitit_slurm"
 GRID = ("-m", "wavelet=haar,db2", *QUICK)
@@ -123,7 +124,8 @@ def test_every_launcher_gives_the_same_table_and_the_server_reports_it(server, s
     tables = {}
     for launcher in ("basic", "joblib", "submitit_slurm"):
         chosen = f"hydra/launcher={launcher}", f"tracking.experiment={launcher}"
-        tables[launcher] = table_of(cli(tmp_path, *GRID, *chosen, env=server | slurm).stdout)
+        done = cli_process(tmp_path, *GRID, *chosen, env=server | slurm)
+        tables[launcher] = table_of(done.stdout)
     assert "db2" in tables["basic"]
     assert tables["joblib"] == tables["submitit_slurm"] == tables["basic"]
     assert list(tmp_path.glob("multirun/*/*/.submitit/*/*_submission.sh"))
@@ -147,7 +149,7 @@ def queued(slurm):
 def test_slurm_gets_batches_and_a_killed_job_is_accounted_for(slurm, tmp_path):
     write_files(tmp_path, DYING)
     sweep = "-m", SLURM, "hydra.sweeper.max_batch_size=2", "transform=dying", "level=1,2,3"
-    done = cli(tmp_path, *sweep, *QUICK, env=slurm, status=1)
+    done = cli_process(tmp_path, *sweep, *QUICK, env=slurm, status=1)
     assert "2 runs stored" in done.stdout
     assert "1 of 3 jobs failed" in done.stderr
     assert len(list(tmp_path.glob("multirun/*/*/.submitit/*/*_submission.sh"))) == 2
@@ -183,7 +185,8 @@ def test_a_database_is_never_migrated_and_its_refusals_are_named(database, tmp_p
     tables = "SELECT count(*) FROM pg_tables WHERE schemaname = 'public'"
     assert "not an MLflow database" in refusal(f"{database}/direct", "report")
     assert sql("direct", tables) == [(0,)]
-    cli(tmp_path, *QUICK, env={"MLFLOW_TRACKING_URI": f"{database}/direct"})
+    # MLflow keeps a database's artifacts in the folder that its process started in.
+    cli_process(tmp_path, *QUICK, env={"MLFLOW_TRACKING_URI": f"{database}/direct"})
     sql("direct", "DROP TABLE webhook_events")
     before = sql("direct", tables)
     assert "older MLflow" in refusal(f"{database}/direct", *QUICK)
