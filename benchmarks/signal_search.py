@@ -47,7 +47,7 @@ class Bands(TransformerMixin, BaseEstimator):
 
 def grid_search(data, folds, points):
     def settings(wavelet, boundary, level):
-        alphas = np.multiply(Ridge().alphas, (level + 1) * data.inputs.shape[1])
+        alphas = np.multiply(Ridge().alphas, (level + 1) * data.signals.channels)
         own = dict(zip(KEYS, (wavelet, boundary, level), strict=True))
         return {f"bands__{key}": [v] for key, v in own.items()} | {"ridge__alphas": [alphas]}
 
@@ -55,7 +55,7 @@ def grid_search(data, folds, points):
     model = Pipeline([("bands", Bands()), ("scale", StandardScaler()), ("ridge", ridge)])
     splits, started = [(fold.train, fold.rows) for fold in folds], time.perf_counter()
     found = GridSearchCV(model, [settings(*p) for p in points], cv=splits, n_jobs=2, refit=False)
-    found.fit(data.inputs, data.labels)
+    found.fit(np.asarray(data.inputs), data.labels)
     scores = [found.cv_results_[f"split{n}_test_score"] for n in range(len(splits))]
     pooled = np.average(scores, axis=0, weights=[len(rows) for _, rows in splits])
     return time.perf_counter() - started, pooled

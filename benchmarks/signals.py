@@ -27,10 +27,10 @@ def timed(model, X, data):
 
 def compare(folder):
     data = read_signals(str(folder))
-    padded = np.nan_to_num(data.inputs)  # MiniRocket takes equal lengths only
+    padded = np.nan_to_num(np.asarray(data.inputs))  # MiniRocket takes equal lengths only
     rounds = [
         (
-            timed(pipeline("experiment=signals"), data.inputs, data),
+            timed(pipeline("experiment=signals"), np.asarray(data.inputs), data),
             timed(MiniRocketClassifier(n_jobs=2, random_state=0), padded, data),
         )
         for _ in range(1 + ROUNDS)

@@ -21,6 +21,10 @@ data: # both ends included
   min: 0
   max: 10000
 
+task:
+  group: null # what stays on one side of every split; none says that rows are independent
+  time_axis: null # 1 or 2, for an array with more channels than samples
+
 encoding:
   width: 32 # digits, up to 64
   mask_bit: null # a bit to set to zero; 0 is the lowest

@@ -1,6 +1,7 @@
 """Names for the kinds of array that the steps hand to each other."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -8,31 +9,12 @@ from numpy.typing import NDArray
 
 Integers = NDArray[np.uint64]
 Floats = NDArray[np.float64]
-# Integers, or recorded signals as rows × channels × time. A shorter signal ends in NaN.
-Inputs = NDArray[Any]
 Labels = NDArray[np.unsignedinteger[Any]]  # each row's class, as its place among the classes
 Mask = NDArray[np.bool_]
+Places = NDArray[np.intp]
 Rows = NDArray[np.int32]  # positions in a data set
 
 BLOCK_VALUES = 2**17  # a block of this many floats stays in the processor's cache
-
-
-def is_recorded(inputs: Inputs) -> bool:
-    return inputs.ndim == 3
-
-
-def lengths_of(signals: Floats) -> NDArray[np.intp]:
-    """The length of each recorded signal, without its padding."""
-    lengths = np.full(len(signals), signals.shape[2])
-    short = np.isnan(signals[:, 0, -1])
-    lengths[short] = np.isnan(signals[short, 0]).argmax(axis=1)
-    return lengths
-
-
-def longest_of(signals: Floats) -> Floats:
-    """The longest recorded signal as a data set of one row, without padding."""
-    lengths = lengths_of(signals)
-    return signals[[lengths.argmax()], :, : lengths.max()]
 
 
 def power_of_two(most: int) -> int:
@@ -53,16 +35,30 @@ def sample_rows(count: int) -> list[int]:
 
 def row_keys(signals: Floats) -> Integers:
     """A 64-bit hash of each row. Equal signals have equal keys."""
-    flat = signals.reshape(len(signals), -1)
-    odd = np.random.default_rng(0).integers(2**64, size=flat.shape[1], dtype=np.uint64) | 1
-    keys = np.empty(len(flat), dtype=np.uint64)
-    for rows in blocks(*flat.shape):
-        words = (flat[rows] + 0.0).view(np.uint64)  # the sum makes -0.0 equal to 0.0
-        words ^= words >> 32  # round numbers differ in their high bits only
-        words *= odd
-        words ^= words >> 29
-        keys[rows] = (words * odd).sum(axis=1)
-    return keys
+    flat = signals.reshape(len(signals), 1, -1)
+    return np.asarray(column_hashes(flat, flat.shape[2]).sum(axis=(1, 2)))
+
+
+def column_hashes(signals: Floats, longest: int) -> Integers:
+    """A hash of each sample and its place, in channels that have room for `longest` samples."""
+    _, channels, length = signals.shape
+    odd = _odd_numbers(channels * longest).reshape(channels, longest)[:, :length]
+    words = (signals + 0.0).view(np.uint64)  # the sum makes -0.0 equal to 0.0
+    words ^= words >> 32  # round numbers differ in their high bits only
+    words *= odd
+    words ^= words >> 29
+    return words * odd
+
+
+@lru_cache(maxsize=1)
+def _odd_numbers(count: int) -> Integers:
+    return np.random.default_rng(0).integers(2**64, size=count, dtype=np.uint64) | np.uint64(1)
+
+
+def numbered(names: NDArray[Any]) -> Rows:
+    """Number distinct values in the order in which they first appear, so their spelling is moot."""
+    _, first, places = np.unique(names, return_index=True, return_inverse=True)
+    return first.argsort().argsort().astype(np.int32)[places]
 
 
 def is_unbalanced(counts: NDArray[Any]) -> bool:

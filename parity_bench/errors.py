@@ -1,7 +1,7 @@
 """Errors that a user can cure, and the checks that raise them."""
 
 import contextlib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from difflib import get_close_matches
 from numbers import Integral, Real
 from pathlib import Path
@@ -54,6 +54,12 @@ def unknown(name: str, value: object, allowed: Collection[str]) -> InputError:
     elif not near:
         message += " `parity-bench --help` lists the choices."
     return InputError(message)
+
+
+def listed(names: Sequence[str]) -> str:
+    """Names for a message. Of many, the first and the last few."""
+    shown = names if len(names) <= 8 else [*names[:4], "...", *names[-2:]]
+    return ", ".join(name[:40] or "an unnamed column" for name in shown)
 
 
 def describe(error: BaseException) -> str:

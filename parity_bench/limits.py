@@ -19,9 +19,9 @@ SWEEP_JOBS = 10_000
 SEARCH_POINTS = 200_000
 FILE_BYTES = 256 * 2**20  # of a label file
 SIGNAL_FILE_BYTES = 8 * 2**30  # np.savetxt spends 26 bytes on a sample
-SIGNAL_LINE_CHARACTERS = 2**26
 SIGNAL_ROWS = 5_000_000
-SIGNAL_VALUES = 250_000_000  # rows × channels × longest length: 2 GB
+SIGNAL_VALUES = 250_000_000  # samples in all: 2 GB
+TABLE_CELLS = 300_000_000  # those samples, and the columns beside them
 LABEL_CHARACTERS = 200
 
 
@@ -29,3 +29,8 @@ def check_size(what: str, size: int, limit: int, cure: str) -> None:
     """Refuse a `size` above `limit`."""
     if size > limit:
         raise InputError(f"Too many {what}: {size:,}, and the limit is {limit:,}. {cure}")
+
+
+def check_signals(rows: int, samples: int) -> None:
+    check_size("signals", rows, SIGNAL_ROWS, "Use fewer.")
+    check_size("samples", samples, SIGNAL_VALUES, "Use fewer or shorter signals.")

@@ -6,8 +6,9 @@ from typing import TypeVar
 
 import numpy as np
 
-from parity_bench.arrays import Floats, Inputs, Labels
+from parity_bench.arrays import Floats, Labels
 
+Inputs = TypeVar("Inputs")
 Name = TypeVar("Name")
 
 

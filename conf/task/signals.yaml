@@ -1,7 +1,6 @@
-# Your own recorded signals. docs/signals.md describes the files.
+# Your own recorded signals. docs/files.md describes the files.
 _target_: parity_bench.task.signals.read_signals
 path: null # a file, or a folder with NAME_TRAIN and NAME_TEST
 test_path: null # a separate test file
-label: null # the column named label, class, target or y; without a header, the first
-group: null # the column named subject, patient or recording; or none
+label: null # the column named label, class, target or y; without a header, one at either end
 columns: null # the run of numbered columns, such as X1:X178

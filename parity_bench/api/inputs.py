@@ -10,7 +10,6 @@ from parity_bench.config.settings import GROUPS
 from parity_bench.config.sources import Sources
 from parity_bench.errors import InputError, check_choice
 from parity_bench.overrides import key_of
-from parity_bench.task.given import from_arrays
 from parity_bench.tracker.location import refuse_password
 
 # Composing takes longer than a small fit. Only a user's own files can change between two calls.
@@ -29,7 +28,7 @@ def prepared(
     if X is not None or y is not None or groups is not None:
         if X is None or y is None or "task" in steps:
             raise InputError("Arrays are the task: pass both X and y, and no task=.")
-        parts.use_arrays(from_arrays(X, y, groups))
+        parts.use_arrays(X, y, groups)
     return (Composer.open if sources.user_folders else _built_in)(sources), parts
 
 
@@ -42,4 +41,11 @@ def lines(overrides: tuple[str, ...], parts: Parts) -> list[str]:
         key = key_of(line)
         if key in parts.given and line != "task=signals":
             raise InputError(f"{key} is given twice: by an argument, and by {line}. Drop one.")
+        if parts.has_arrays and key in (
+            "task.path",
+            "task.test_path",
+            "task.label",
+            "task.columns",
+        ):
+            raise InputError(f"{key} is for files, and the arrays are the task. Drop it.")
     return [line for line in overrides if line not in ("-m", "--multirun")]

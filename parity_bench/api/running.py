@@ -7,7 +7,7 @@ signal per row, or integers if it is one column of them. A keyword that names a 
 
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from parity_bench.api.inputs import lines, prepared
@@ -28,7 +28,8 @@ def evaluate(
 ) -> Result:
     """Run one configuration. Nothing is stored.
 
-    The result has `metrics`, under their stored names, and the frozen `model`.
+    The result has `metrics`, under their stored names, the frozen `model`, and `notes` on what
+    was read.
 
     Examples
     --------
@@ -37,7 +38,11 @@ def evaluate(
     """
     composer, parts = prepared(X, y, groups, steps)
     point = one_point(composer, lines(overrides, parts), "evaluate()")
-    return Job(composer.settings(point), parts).bench.run()
+    job = Job(composer.settings(point), parts)
+    result = replace(job.bench.run(), notes=tuple(job.notes))
+    if set(job.data.overlaps()) & set(result.notes):  # a figure is easily taken without its notes
+        warnings.warn(" ".join(result.notes), stacklevel=2)
+    return result
 
 
 def pipeline(*overrides: str, **steps: Any) -> "Pipeline":
@@ -61,7 +66,8 @@ def pipeline(*overrides: str, **steps: Any) -> "Pipeline":
     job = Job(composer.settings(one_point(composer, lines(overrides, parts), "pipeline()")), parts)
     learner, _ = build_learner(job)
     columns = job.extractor.columns if learner.band_weights else ()
-    representation = Representation(**job.representation, inputs="auto")
+    time_axis = job.settings.values["task"].get("time_axis")
+    representation = Representation(**job.representation, inputs="auto", time_axis=time_axis)
     return Pipeline([("representation", representation), *learner.steps(columns)])
 
 
@@ -99,6 +105,10 @@ class Winner:
     @property
     def metrics(self) -> dict[str, float]:
         return self.result.metrics
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return self.result.notes
 
     def _repr_html_(self) -> str:
         return self.result._repr_html_()

@@ -35,6 +35,7 @@ def identify(job: Job) -> Identity:
         notes=job.notes,
         tags=_tags(tracking.get("tags") or {}),
         remark=_short("tracking.note", tracking.get("note") or ""),
+        channels=job.channels,
     )
 
 
@@ -48,7 +49,12 @@ def _reuse_id(job: Job, config: str, data: str) -> str:
         name.startswith("__main__.") for name in fingerprints.targets_in(job.settings.values)
     )
     known: list[object] = [config, data, job.data.classes.names, fingerprints.of_parity_bench()]
-    known += [versions(NUMERICAL), job.encoding.largest, job.parts.launch if live else ""]
+    known += [
+        versions(NUMERICAL),
+        job.encoding.largest,
+        job.channels,
+        job.parts.launch if live else "",
+    ]
     sample = b"" if job.sample_features is None else job.sample_features.tobytes()
     return digest(json.dumps(known).encode(), sample)
 

@@ -1,19 +1,18 @@
 """The one place that turns a job's settings into the objects of the pipeline."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, cast
 
-import numpy as np
-
 from parity_bench import limits
-from parity_bench.arrays import Floats, Inputs
+from parity_bench.arrays import Floats
 from parity_bench.config.parts import Parts, Schedule, takes_integers
 from parity_bench.config.protocols import Protocol
 from parity_bench.config.settings import Settings
-from parity_bench.config.steps import SHARED_KEYS, Step
+from parity_bench.config.sources import plain_path
+from parity_bench.config.steps import FOR_ARRAYS, SHARED_KEYS, Step
 from parity_bench.encoding.base import Custom, Encoding
 from parity_bench.errors import check_int
 from parity_bench.features.extractor import Extractor
@@ -21,9 +20,10 @@ from parity_bench.features.symbolic import answers_among
 from parity_bench.memory import check_memory
 from parity_bench.options import Node, built_in
 from parity_bench.result.kinds import Kind
+from parity_bench.result.run import PATH_KEYS, digest
 from parity_bench.signatures import wanted
 from parity_bench.task.dataset import Dataset
-from parity_bench.task.given import as_dataset
+from parity_bench.task.inputs import Inputs
 from parity_bench.task.integers import Range, data_span
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ class Job:
         if not self.data.recorded:
             self.encoding.check_fits(self.data.span.high)
         cure = "Use fewer rows, bands or levels, or a feature that summarises."
-        values = len(self.data) * self.extractor.layout.width
+        values = (len(self.data) - self.data.test_rows) * self.extractor.layout.width
         limits.check_size("feature values", values, limits.FEATURE_VALUES, cure)
         if (shortest := self._shortest) is not None:
             self.extractor(shortest)  # some features need equal lengths
@@ -60,8 +60,8 @@ class Job:
         """An input with the shortest signal, where lengths differ."""
         data = self.data
         if not data.recorded:
-            return None if self.encoding.lengths(data.inputs[:1]) is None else data.inputs[:1]
-        return data.inputs[[data.lengths.argmin()]] if np.ptp(data.lengths) else None
+            return None if self.encoding.lengths(data.integers[:1]) is None else data.integers[:1]
+        return None if data.signals.length else data.signals[[data.signals.lengths.argmin()]]
 
     @property
     def bench(self) -> "Bench":
@@ -105,11 +105,30 @@ class Job:
 
     @property
     def data(self) -> Dataset:
-        task, span = self._task, self.span
-        return self.parts.kept(
-            (task, span),
-            lambda: Dataset.from_rule(task.function, span) if span else as_dataset(task.function()),
-        )
+        return self.parts.kept(self._data_key, self._read)
+
+    def _read(self) -> Dataset:
+        if self.span:
+            return Dataset.from_rule(self._task.function, self.span)
+
+        from parity_bench.task.given import as_dataset
+
+        return as_dataset(self._task.function(), **self._for_arrays)
+
+    @property
+    def channels(self) -> int | None:
+        return self.data.signals.channels if self.data.recorded else None
+
+    @cached_property
+    def _data_key(self) -> Hashable:
+        return self._task, self.span, repr(self._for_arrays)
+
+    @cached_property
+    def _for_arrays(self) -> Node:
+        """The settings for the arrays that a task returns, unless it takes them itself."""
+        values = {} if self.span else self._values["task"]
+        keys = (key for key in FOR_ARRAYS if key not in self._task.node)
+        return {key: values[key] for key in keys if values.get(key) is not None}
 
     @cached_property
     def _task(self) -> Step:
@@ -134,7 +153,7 @@ class Job:
     @cached_property
     def extractor(self) -> Extractor:
         data = self.data
-        example = data.longest if data.recorded else self.encoding.longest(data.inputs)
+        example = data.signals.example() if data.recorded else self.encoding.longest(data.integers)
         return Extractor(example, **self.representation)
 
     @cached_property
@@ -157,7 +176,7 @@ class Job:
             width, classes = self.extractor.layout.width, len(self.data.classes)
             check_memory(self.learner[0].working_bytes(rows, width, classes))
         return self.parts.kept(
-            (self._task, self.span, protocol.step, *protocol.settings.items()),
+            (self._data_key, protocol.step, *protocol.settings.items()),
             lambda: Schedule(self.data, protocol.trials(self.data)),
         )
 
@@ -176,7 +195,7 @@ class Job:
         layout, symbolic = self.extractor.layout, self.optional_step("symbolic")
         bands = layout.bands[0] if len(layout.bands) == 1 else layout.bands
         settings = {
-            **self._task.params,
+            **self._task_params(),
             **({f"data.{key}": v for key, v in self._values["data"].items()} if self.span else {}),
             **self._encoding_params(),
             **self.step("transform").params,
@@ -196,7 +215,18 @@ class Job:
             group: {"_given_": step.name} | (self.shared(group) if group in SHARED_KEYS else {})
             for group, step in self.parts.given.items()
         }
+        if "task" in given:
+            given["task"] |= self._for_arrays
         return self._values | given
+
+    def _task_params(self) -> Node:
+        task, root = self._task, self.parts.sources.root
+        params = {k: plain_path(v, root) if k in PATH_KEYS else v for k, v in task.params.items()}
+        if self.parts.has_arrays:  # this tells one caller's arrays from another's
+            params["task.data"] = (
+                f"#{digest(self.data.keys.tobytes(), self.data.labels.tobytes())[:8]}"
+            )
+        return params | task.recorded(self._for_arrays)
 
     def _encoding_params(self) -> Node:
         step, shared = self.step("encoding"), self.shared("encoding")

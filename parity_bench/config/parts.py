@@ -73,9 +73,12 @@ class Parts:
         self._encodings: dict[tuple[Step, str], Encoding] = {}
         self._kept: dict[Hashable, tuple[Any, int]] = {}
 
-    def use_arrays(self, data: Dataset) -> None:
-        mark = f"#{digest(data.keys.tobytes(), data.labels.tobytes())[:8]}"  # tells arrays apart
-        self.given["task"] = Step("task", "arrays", lambda: data, {"data": mark})
+    def use_arrays(self, X: Any, y: Any, groups: Any) -> None:
+        self.given["task"] = Step("task", "arrays", lambda: (X, y, groups))
+
+    @property
+    def has_arrays(self) -> bool:
+        return "task" in self.given and not self.given["task"].fingerprint
 
     def step(self, group: str, node: Node, chosen: str | None) -> Step | None:
         """None for an empty option, such as `reducer=none`."""

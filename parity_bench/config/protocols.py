@@ -1,6 +1,9 @@
 """A job's protocol: a function that returns trials, or a scikit-learn splitter."""
 
+from dataclasses import replace
 from typing import Any
+
+import numpy as np
 
 from parity_bench import limits
 from parity_bench.config.steps import Step
@@ -37,12 +40,16 @@ class Protocol:
     def trials(self, data: Dataset) -> list[Trial]:
         with as_input_error():
             if self._makes_trials:
-                trials = list(self.step.function(data, **self.settings))
+                trials = list(self.step.function(self._as_given(data), **self.settings))
             else:
                 trials = by_splitter(data, self._splitter())
         if self.step.fingerprint:
             check_trials(data, trials)
         return trials
+
+    def _as_given(self, data: Dataset) -> Dataset:
+        """A plug-in finds a plain array in `data.inputs`."""
+        return replace(data, inputs=np.asarray(data.inputs)) if self.step.fingerprint else data
 
     def _splitter(self) -> Any:
         splitter = self.step.function(**self.settings)

@@ -1,5 +1,6 @@
 """Where a command finds its YAML files, its plug-ins and the files that they name."""
 
+import os
 import sys
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -50,3 +51,11 @@ class Sources:
 
     def allow_imports(self) -> None:
         sys.path.extend(str(f) for f in self.import_folders if str(f) not in sys.path)
+
+
+def plain_path(name: object, root: Path) -> object:
+    """One spelling of a path: without `./`, and from `root` if it lies below that."""
+    if not isinstance(name, str):
+        return name
+    whole = Path(os.path.normpath(root / os.path.expanduser(name)))  # noqa: PTH111 (it never raises)
+    return str(whole.relative_to(root)) if whole.is_relative_to(root) else os.path.normpath(name)

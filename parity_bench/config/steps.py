@@ -25,7 +25,9 @@ SHARED_KEYS = {
     "protocol": ("seed", "n_splits", "test_size", "ranges"),
 }
 _RENAMED = {"mask_bit", "n_clusters", "seed"}  # these also reach targets that do not name them
-_LEFT_OVER = {"model": ("weights", "threshold")}  # from the default option, or from a preset
+FOR_ARRAYS = ("group", "time_axis")  # keys of every task, since any may return arrays
+# From config.yaml, the default option or a preset.
+_LEFT_OVER = {"model": ("weights", "threshold"), "task": FOR_ARRAYS}
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,6 +103,8 @@ def from_object(group: str, given: Any) -> Step:
 def _own_keys(group: str, node: Node, written: Node, accepted: Mapping[str, Parameter]) -> Node:
     """A key in the option's own file is used or refused, never ignored."""
     idle = set(_LEFT_OVER.get(group, ())) - written.keys() - accepted.keys()
+    if group == "task":  # unset, they leave a plug-in its own defaults
+        idle |= {key for key in FOR_ARRAYS if node.get(key) is None and key not in written}
     own = {key: value for key, value in node.items() if key not in idle}
     renamed = _RENAMED.intersection(SHARED_KEYS.get(group, ()))
     if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in accepted.values()):

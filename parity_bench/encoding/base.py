@@ -2,15 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from parity_bench import limits
-from parity_bench.arrays import Floats, Inputs, Integers, blocks, is_recorded, row_keys
+from parity_bench.arrays import Floats, Integers, blocks, row_keys
 from parity_bench.errors import InputError, check_int
 from parity_bench.signatures import unbound
+from parity_bench.task.inputs import Inputs
 
 
 class Encoding:
@@ -22,8 +23,11 @@ class Encoding:
     # Distinct integers get distinct signals, unless a bit is masked.
     one_to_one: ClassVar[bool] = False
 
-    def __call__(self, inputs: Inputs) -> Floats:
-        return self.recorded(inputs) if is_recorded(inputs) else self.signals(self.masked(inputs))
+    def __call__(self, inputs: Inputs | Floats) -> Floats:
+        """Recorded signals come with one length at a time."""
+        if inputs.ndim == 3:
+            return self.recorded(np.asarray(inputs))
+        return self.signals(self.masked(cast("Integers", inputs)))
 
     def signals(self, integers: Integers) -> Floats:
         raise NotImplementedError
@@ -77,7 +81,7 @@ class Encoding:
 class Custom(Encoding):
     """A function from inputs to a matrix. An attribute `largest` of it says where it ends."""
 
-    function: Callable[[Inputs], ArrayLike]
+    function: Callable[[NDArray[Any]], ArrayLike]
     mask_bit: int | None = None
 
     @property
@@ -91,7 +95,7 @@ class Custom(Encoding):
     def recorded(self, signals: Floats) -> Floats:
         return self._checked(signals)
 
-    def _checked(self, inputs: Inputs) -> Floats:
+    def _checked(self, inputs: NDArray[Any]) -> Floats:
         signals = np.asarray(self.function(inputs.copy()))  # it may work in place
         shaped = signals.ndim in (2, 3) and len(signals) == len(inputs) and signals.size
         if not shaped or signals.dtype.kind not in "biuf":

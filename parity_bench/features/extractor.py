@@ -7,10 +7,9 @@ from itertools import groupby
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from parity_bench import limits, method
-from parity_bench.arrays import Floats, Inputs, blocks, is_recorded, lengths_of, sample_rows
+from parity_bench.arrays import Floats, blocks, sample_rows
 from parity_bench.encoding.base import Encoding
 from parity_bench.encoding.bits import Bits, LeftPad
 from parity_bench.errors import InputError, check_choice, check_int
@@ -21,6 +20,7 @@ from parity_bench.features.statistics import Statistic, mav
 from parity_bench.features.symbolic import Symbolic
 from parity_bench.parallel import thread_map
 from parity_bench.signatures import is_ours, unbound, wanted
+from parity_bench.task.inputs import Inputs, Signals, rows_by_value
 from parity_bench.transform.bands import Bands, Transform, checked
 from parity_bench.transform.wavelets import BOUNDARIES, WAVELETS, deepest_level, dwt
 
@@ -47,7 +47,7 @@ class Extractor:
         check_choice("wavelet", self.wavelet, WAVELETS)
         check_choice("boundary", self.boundary, BOUNDARIES)
         check_int("level", self.level, 1, limits.LEVEL)
-        if self.symbolic and is_recorded(self.example):
+        if self.symbolic and isinstance(self.example, Signals):
             raise InputError("Symbolic features are made from integers. Use symbolic=none.")
 
     @cached_property
@@ -59,7 +59,7 @@ class Extractor:
     @cached_property
     def layout(self) -> Layout:
         signals = self.encode(self.example)
-        extra = list(self.symbolic(self.example)) if self.symbolic else []
+        extra = list(self._symbolic(self.example))
         return Layout(signals, self.transform(signals), self.bands, self.statistic, extra)
 
     @property
@@ -68,26 +68,17 @@ class Extractor:
 
     def __call__(self, inputs: Inputs) -> Floats:
         """A row of features per input. Each column is contiguous in memory."""
-        if inputs.shape[1:2] != self.example.shape[1:2]:
-            raise InputError(
-                f"These inputs have the shape {inputs.shape[1:]}, and the fitted ones "
-                f"{self.example.shape[1:]}. Give the same kind, with the same channels."
-            )
         features = np.zeros((self.layout.width, len(inputs)))
-        lengths = lengths_of(inputs) if is_recorded(inputs) else self.encoding.lengths(inputs)
-        if lengths is None:
+        lengths = inputs.lengths if isinstance(inputs, Signals) else self.encoding.lengths(inputs)
+        if lengths is None or not np.ptp(lengths):
             self._fill(features, inputs)
-        for length in () if lengths is None else np.unique(lengths):
-            rows = np.flatnonzero(lengths == length)
-            if len(rows) == len(inputs):
-                self._fill(features, _cut(inputs, length))
-            else:
-                features[:, rows] = self._fill(features[:, rows], _cut(inputs, length)[rows])
-        if self.symbolic:
-            extra = list(self.symbolic(inputs).values())
+        else:
+            for rows in rows_by_value(lengths):
+                features[:, rows] = self._fill(features[:, rows], inputs[rows])
+        if extra := list(self._symbolic(inputs).values()):
             features[-len(extra) :] = extra
         self._check_finite(features, inputs)
-        unitless = self.encoding.unitless and not is_recorded(inputs)
+        unitless = self.encoding.unitless and not isinstance(inputs, Signals)
         plain = unitless and is_ours(self.decomposition) and is_ours(self.statistic)
         return (rounding.to_decimals if plain else rounding.to_significant)(features).T
 
@@ -104,7 +95,10 @@ class Extractor:
     def check_row_wise(self, inputs: Inputs) -> Floats:
         """Features are computed before the split, so one that looks at other rows would leak."""
         sample = inputs[sample_rows(len(inputs))]
-        alone, together = np.vstack([self(row[None]) for row in sample]), self(sample)
+        alone, together = (
+            np.vstack([self(sample[[row]]) for row in range(len(sample))]),
+            self(sample),
+        )
         sizes = np.abs(together).max(axis=0)
         if (np.abs(alone - together) > 1e-5 * sizes + 1e-12 * sizes.max()).any():
             raise InputError(
@@ -112,6 +106,9 @@ class Extractor:
                 "training. Make the encoding, transform and feature work row by row (axis=1)."
             )
         return together
+
+    def _symbolic(self, inputs: Inputs) -> dict[str, Floats]:
+        return {} if self.symbolic is None or isinstance(inputs, Signals) else self.symbolic(inputs)
 
     def _fill(self, features: Floats, inputs: Inputs) -> Floats:
         """Write the features of inputs whose signals have one length."""
@@ -140,7 +137,10 @@ class Extractor:
                 for own in stacks
             }
 
-        cut = list(blocks(len(inputs), self.layout.values_per_row, self.layout.block_values))
+        layout = self.layout
+        length = inputs.shape[2] if isinstance(inputs, Signals) else layout.length
+        values = max(1, layout.values_per_row * length // layout.length)
+        cut = list(blocks(len(inputs), values, layout.block_values))
         return thread_map(summaries, cut, "features") if len(cut) > 2 else map(summaries, cut)
 
     def _shortcut(
@@ -148,7 +148,7 @@ class Extractor:
     ) -> Iterator[Summaries] | None:
         """The one place that chooses the packed path."""
         linear = getattr(unbound(self.decomposition), "linear", False)
-        if is_recorded(inputs) or not linear or not isinstance(self.encoding, Bits):
+        if isinstance(inputs, Signals) or not linear or not isinstance(self.encoding, Bits):
             return None
         codes, length = self.encoding.codes(self.encoding.masked(inputs))
         if length not in self._packed:
@@ -168,7 +168,7 @@ class Extractor:
 
     def _clamped_level(self, inputs: Inputs) -> int | None:
         """The first study's rule for integers whose signals differ in length."""
-        if is_recorded(inputs) or (lengths := self.encoding.lengths(inputs[:1])) is None:
+        if isinstance(inputs, Signals) or (lengths := self.encoding.lengths(inputs[:1])) is None:
             return None
         return min(self.level, deepest_level(int(lengths[0]), self.settings.get("wavelet", "haar")))
 
@@ -178,7 +178,7 @@ class Extractor:
     def _check_finite(self, features: Floats, inputs: Inputs) -> None:
         if not np.isfinite(features).all():
             column, row = np.argwhere(~np.isfinite(features))[0]
-            which = "a signal" if is_recorded(inputs) else inputs[row]
+            which = "a signal" if isinstance(inputs, Signals) else inputs[row]
             raise InputError(
                 f"The feature {self.columns[column].name} is not finite for {which}. Make the "
                 "encoding, the transform and the statistic return a number for every signal."
@@ -186,7 +186,3 @@ class Extractor:
 
     def __getstate__(self) -> dict[str, Any]:
         return {one.name: getattr(self, one.name) for one in fields(self)}  # not the caches
-
-
-def _cut(inputs: Inputs, length: int) -> NDArray[Any]:
-    return inputs[..., :length] if is_recorded(inputs) else inputs

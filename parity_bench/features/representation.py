@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
-from parity_bench.arrays import Floats, Inputs, is_recorded, longest_of
+from parity_bench.arrays import Floats, Integers
 from parity_bench.encoding.base import Custom, Encoding
 from parity_bench.encoding.bits import LeftPad
 from parity_bench.errors import check_choice
@@ -17,7 +17,9 @@ from parity_bench.features.extractor import Extractor
 from parity_bench.features.statistics import Statistic, mav
 from parity_bench.features.symbolic import Symbolic
 from parity_bench.options import named
-from parity_bench.task.given import as_integers, as_signals, is_one_column
+from parity_bench.task.inputs import Inputs, Signals
+from parity_bench.task.read.arrays import as_integers, as_signals, as_signals_like, is_one_column
+from parity_bench.task.shape import Shape
 from parity_bench.transform.bands import Transform
 from parity_bench.transform.wavelets import dwt
 
@@ -53,6 +55,14 @@ class Representation(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     inputs
         With "integers", each column of X holds integers and gets its own features. With "signals",
         each row is a signal. "auto" takes one column as integers, and more as signals.
+    time_axis
+        1 or 2, for a three-dimensional X with more channels than samples.
+
+    Attributes
+    ----------
+    shape_
+        The channels, length and column names of the fitted signals, which new ones must have too.
+        None for integers.
 
     Examples
     --------
@@ -64,9 +74,11 @@ class Representation(TransformerMixin, BaseEstimator):  # type: ignore[misc]
            [25.]])
     """
 
+    shape_: Shape | None
+
     def __init__(
         self,
-        encoding: str | Encoding | Callable[[Inputs], ArrayLike] = _LEFT_PAD,
+        encoding: str | Encoding | Callable[[NDArray[Any]], ArrayLike] = _LEFT_PAD,
         decomposition: str | Transform = dwt,
         wavelet: str = "db2",
         boundary: str = "symmetric",
@@ -75,6 +87,7 @@ class Representation(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         statistic: str | Statistic = mav,
         symbolic: str | Symbolic | None = None,
         inputs: str = "integers",
+        time_axis: int | None = None,
     ) -> None:
         self.encoding = encoding
         self.decomposition = decomposition
@@ -85,31 +98,40 @@ class Representation(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.statistic = statistic
         self.symbolic = symbolic
         self.inputs = inputs
+        self.time_axis = time_axis
 
     @classmethod
-    def of(cls, extractor: Extractor) -> Self:
-        """The fitted transformer that does what this extractor does."""
+    def of(cls, extractor: Extractor, inputs: Inputs) -> Self:
+        """The transformer that does what this extractor does, as if fitted on these inputs."""
         settings = {field.name: getattr(extractor, field.name) for field in fields(extractor)}
-        example = settings.pop("example")
-        fitted = cls(**settings, inputs="signals" if is_recorded(example) else "integers")
+        del settings["example"]
+        if isinstance(inputs, Signals):
+            time_axis = inputs.time_axis if inputs.channels > 1 else None
+            fitted = cls(**settings, inputs="signals", time_axis=time_axis)
+            fitted.shape_ = Shape.of(inputs)
+        else:
+            fitted = cls(**settings)
+            fitted.shape_, fitted.n_features_in_ = None, 1
         fitted.extractor_ = extractor
-        if not is_recorded(example):
-            fitted.n_features_in_ = 1
         return fitted
 
     def fit(self, X: Any, y: object = None) -> Self:
         """Check the settings and the input."""
         kind = check_choice("inputs", self.inputs, ("integers", "signals", "auto"))
         recorded = not is_one_column(X) if kind == "auto" else kind == "signals"
-        first = self._parts(X, recorded or getattr(X, "ndim", 2) == 3, reset=True)[0]
         steps = self.get_params(deep=False)
-        del steps["inputs"]
+        del steps["inputs"], steps["time_axis"]
         steps |= {k: named(g, steps[k]) for k, g in _GROUPS.items() if isinstance(steps[k], str)}
         if isinstance(self.encoding, str | type):
             steps["encoding"] = steps["encoding"]()
         if not isinstance(steps["encoding"], Encoding):
             steps["encoding"] = Custom(steps["encoding"])
-        example = longest_of(first) if is_recorded(first) else steps["encoding"].longest(first)
+        example: Inputs
+        if recorded or getattr(X, "ndim", 2) == 3:
+            signals, _ = as_signals(X, self.time_axis)
+            example, self.shape_ = signals.example(), Shape.of(signals)
+        else:
+            example, self.shape_ = steps["encoding"].longest(self._columns(X, reset=True)[0]), None
         self.extractor_ = Extractor(example, **steps)
         _ = self.extractor_.layout
         return self
@@ -117,8 +139,9 @@ class Representation(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def transform(self, X: Any) -> Floats:
         """A row of features for each row of X."""
         check_is_fitted(self)
-        parts = self._parts(X, is_recorded(self.extractor_.example), reset=False)
-        features = list(map(self.extractor_, parts))
+        if self.shape_:
+            return self.extractor_(as_signals_like(X, self.shape_))
+        features = list(map(self.extractor_, self._columns(X, reset=False)))
         return features[0] if len(features) == 1 else np.hstack(features)
 
     def get_feature_names_out(self, input_features: Sequence[str] | None = None) -> NDArray[Any]:
@@ -132,10 +155,7 @@ class Representation(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             names = [f"{source} {name}" for source in input_features for name in names]
         return np.array(names, dtype=object)
 
-    def _parts(self, X: Any, recorded: bool, reset: bool) -> list[Inputs]:
-        """The signals, or each column of integers."""
-        if recorded:
-            return [as_signals(X)[0]]
+    def _columns(self, X: Any, reset: bool) -> list[Integers]:
         values = check_array(X, ensure_non_negative=True, estimator=self)
         validate_data(self, X, reset=reset, skip_check_array=True)
         is_table = isinstance(X, np.ndarray | list | tuple) or hasattr(X, "iloc")

@@ -13,7 +13,7 @@ Symbolic = Callable[[Integers], dict[str, Floats]]
 
 def answers_among(symbolic: Symbolic, data: Dataset) -> Iterator[str]:
     """A note for each of these features whose few values give the label away."""
-    for name, feature in symbolic(data.inputs).items():
+    for name, feature in symbolic(data.integers).items():
         values, places = np.unique(feature, return_inverse=True)
         pairs = np.unique(places * len(data.classes) + data.labels)
         if len(pairs) == len(values) < len(data) / 10:

@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from sklearn.pipeline import Pipeline
 
 _PLAIN = ("data", "wavelet", "boundary", "level", "bands", "seed")
-_DATA = "The data is not the run's: its rows, labels, groups or splits have changed."
+_DATA = "The data is not the run's: its rows, shape, labels, groups or splits have changed."
 
 
 @dataclass(frozen=True)
@@ -62,13 +62,18 @@ class Rerun:
             values, run.identity.params, _folders(run, location, parts.sources.root)
         )
         job = Job(Settings.of(values, local.choices, ()), parts)
-        with as_input_error():
-            _ = job.bench
+        try:
+            with as_input_error():
+                _ = job.bench
+        except InputError as error:
+            raise InputError(" ".join([str(error), *_since_release(run)])) from None
         return cls(run, job, store, moved)
 
     @cached_property
     def same_data(self) -> bool:
-        return self.job.schedule.data_id == self.run.identity.data_id
+        then = self.run.identity
+        same_shape = then.channels in (None, self.job.channels)
+        return same_shape and then.data_id == self.job.schedule.data_id
 
     @cached_property
     def changed_code(self) -> list[str]:
@@ -81,7 +86,7 @@ class Rerun:
     def changes(self) -> list[str]:
         """What is not as it was, in sentences."""
         then, now = self.run.identity.params, self.job.params
-        found = [] if self.same_data else [_DATA]
+        found = [] if self.same_data else [_DATA, *_since_release(self.run)]
         found += [f"The code or files of {g}={then[g]} have changed." for g in self.changed_code]
         found += [
             f"{key} was {value}, and is {now[key]}."
@@ -120,6 +125,17 @@ class Rerun:
                 " ".join(["The refitted model does not predict as the run did.", *reasons])
             )
         return result.model
+
+
+def _since_release(run: Run) -> list[str]:
+    """What to say where a run's data is refused, or is other data, though nobody has changed it."""
+    if not run.is_older or "data.max" in run.identity.params:  # a rule's labels were not read
+        return []
+    return [
+        "An earlier release made this run. Unless you have changed its data, a fix that the "
+        "changelog lists under Upgrading has changed how that is read or split, and moves its "
+        f"figures. Run it again: {run.identity.command}"
+    ]
 
 
 def _choices(run: Run, values: Node, composer: Composer, parts: Parts) -> Iterator[str]:

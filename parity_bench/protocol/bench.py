@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.pipeline import Pipeline
 
-from parity_bench.arrays import Floats, Integers, Mask, Rows, power_of_two
+from parity_bench.arrays import Floats, Integers, Mask, Rows, blocks, power_of_two
 from parity_bench.features.extractor import Extractor
 from parity_bench.features.layout import Column
 from parity_bench.features.representation import Representation
@@ -27,6 +27,7 @@ from parity_bench.task.integers import Draw, Range
 
 # How many feature values of a range one thread holds at a time.
 CHUNK_VALUES = 2**20
+_SCORED_VALUES = 2**23  # feature values that are scored at a time
 # Each fold trains on the rows that the others score, which can double the variance of their sum.
 _FOLD_WORTH = 0.5
 
@@ -42,7 +43,7 @@ class Bench:
 
     def run(self, checkpoint: Callable[[], None] = lambda: None) -> Result:
         """`checkpoint` is called between pieces of work, and may raise to stop them."""
-        features = self.extractor(self.data.inputs)
+        features = self.extractor(self.data.inputs[: self._held_rows])
         names: dict[str, list[Trial]] = {}
         for trial in self.trials:
             names.setdefault(trial.kind.named(trial.key), []).append(trial)
@@ -80,16 +81,25 @@ class Bench:
 
     def whole(self, model: Pipeline) -> Pipeline:
         """A fitted model behind its representation, so that it predicts from raw inputs."""
-        return Pipeline([("representation", Representation.of(self.extractor)), *model.steps])
+        representation = Representation.of(self.extractor, self.data.inputs)
+        return Pipeline([("representation", representation), *model.steps])
 
     def predict(self, trial: Trial, model: Pipeline, features: Floats) -> Predictions:
         data, rows = self.data, np.asarray(trial.rows)
-        if trial.change:
-            scores = scores_of(model, self.extractor(trial.change(data.inputs[rows])))
-        else:
-            scores = scores_of(model, _take(features, rows))
+        changed = trial.change(data.signals[rows]) if trial.change else None
+
+        def score(block: slice) -> Floats:
+            if changed is not None:
+                return scores_of(model, self.extractor(changed[block]))
+            if rows[block].max() >= len(features):
+                return scores_of(model, self.extractor(data.inputs[rows[block]]))
+            return scores_of(model, _take(features, rows[block]))
+
+        scores = np.concatenate(
+            list(map(score, blocks(len(rows), features.shape[1], _SCORED_VALUES)))
+        )
         return Predictions(
-            item=rows.astype(np.int32) if data.recorded else data.inputs[rows],
+            item=rows.astype(np.int32) if data.recorded else data.integers[rows],
             label=data.labels[rows],
             score=scores,
             predicted=model[-1].decide(scores),
@@ -111,19 +121,28 @@ class Bench:
 
     @property
     def peak_bytes(self) -> int:
-        return 8 * len(self.data) * self.extractor.layout.width + self.fit_bytes
+        return 8 * self._held_rows * self.extractor.layout.width + self.fit_bytes
+
+    @cached_property
+    def _held_rows(self) -> int:
+        """The rows whose features are held. A test file may be far larger than the rest."""
+        first = len(self.data) - self.data.test_rows
+        only_scored = self.data.test_rows and all(np.max(t.train) < first for t in self.trials)
+        return first if only_scored else len(self.data)
 
     @cached_property
     def _keys(self) -> Integers | None:
-        """Equal for twins: rows with the same signal. None where there can be no twins."""
+        """Equal for twins: integers with the same signal. None where there can be no twins."""
         data, encoding = self.data, self.extractor.encoding
-        if data.recorded:
-            return data.keys if data.has_copies else None
-        return encoding.keys(data.inputs) if encoding.may_have_twins else None
+        return (
+            encoding.keys(data.integers) if not data.recorded and encoding.may_have_twins else None
+        )
 
     def _unseen(self, train: Rows, scored: Rows) -> Mask | None:
         marks = [mark for mark in (self._keys, self.data.groups) if mark is not None]
         seen = [_among(mark[scored], np.sort(mark[train])) for mark in marks]
+        if self.data.links:
+            seen.append(self.data.links.among(scored, train))
         return ~np.any(seen, axis=0) if seen else None
 
     def _beyond(

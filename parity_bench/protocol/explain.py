@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
-from parity_bench.arrays import Floats, Inputs, lengths_of
+from parity_bench.arrays import Floats
 from parity_bench.encoding.base import Custom, Encoding
 from parity_bench.protocol.bench import Bench
 from parity_bench.protocol.control import shuffle_test
@@ -17,6 +18,7 @@ from parity_bench.result.confusion import Confusion
 from parity_bench.result.evaluation import Predictions
 from parity_bench.result.explanation import Ablation, BitDetails, Explanation
 from parity_bench.result.kinds import Kind
+from parity_bench.task.inputs import Signals
 
 _MOST_PARTS = 16  # more are joined with their neighbours, or the work would grow as their square
 _STRETCHES = 8
@@ -96,7 +98,9 @@ def _by_stretch(variants: Variants) -> Iterator[Ablation]:
         )
 
 
-def _blanked(encoding: Encoding, start: float, end: float, alone: bool, inputs: Inputs) -> Floats:
+def _blanked(
+    encoding: Encoding, start: float, end: float, alone: bool, inputs: NDArray[Any]
+) -> Floats:
     """A share of each signal's own length, or all the rest, becomes the mean of what is kept."""
     signals = encoding(inputs).copy()
     length = signals.shape[-1]
@@ -127,7 +131,7 @@ def _by_margin(rows: Predictions, threshold: float | None, classes: int) -> dict
 def _typical(bench: Bench) -> dict[str, Floats]:
     """Signals of unequal length are stretched to the longest. Bands are of the first channel."""
     data, extractor, layout = bench.data, bench.extractor, bench.extractor.layout
-    if not data.recorded and extractor.encoding.lengths(data.inputs[:1]) is not None:
+    if not data.recorded and extractor.encoding.lengths(data.integers[:1]) is not None:
         return {}
     names = (
         [layout.bands[at] for at in _spread_over(range(len(layout.bands)), _SHOWN_BANDS)]
@@ -140,7 +144,9 @@ def _typical(bench: Bench) -> dict[str, Floats]:
         inputs = data.inputs[
             _spread_over(rows, max(5, min(500, _TYPICAL_VALUES // layout.values_per_row)))
         ]
-        signals = extractor.encode(_stretched(inputs) if data.recorded else inputs)
+        if isinstance(inputs, Signals):
+            inputs = Signals.of(inputs.resampled(data.signals.shape[2]))
+        signals = extractor.encode(inputs)
         bands = extractor.transform(signals[:: layout.channels])
         panels = {
             f"Channel {channel}" if layout.channels > 1 else "Signal": signals[
@@ -153,9 +159,3 @@ def _typical(bench: Bench) -> dict[str, Floats]:
         ).items():
             found.setdefault(name, []).append(np.quantile(values, [0.25, 0.5, 0.75], axis=0))
     return {name: np.array(quartiles) for name, quartiles in found.items()}
-
-
-def _stretched(signals: Floats) -> Floats:
-    lengths = lengths_of(signals)
-    places = (np.linspace(0, 1, signals.shape[2]) * (lengths[:, None] - 1)).round().astype(int)
-    return np.take_along_axis(signals, places[:, None], axis=2)

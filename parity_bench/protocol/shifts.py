@@ -4,32 +4,37 @@ from functools import partial
 
 import numpy as np
 
-from parity_bench.arrays import Floats, Rows, lengths_of
+from parity_bench import limits
+from parity_bench.arrays import Floats, Rows
 from parity_bench.protocol.trial import Trial
 from parity_bench.result.kinds import Kind
+from parity_bench.task.inputs import Signals
 
 
-def delayed(signals: Floats, share: float) -> Floats:
+def delayed(signals: Signals, share: float) -> Signals:
     """Later by a share of its own length, and by one sample at least. The first sample is held."""
-    steps = np.rint(share * lengths_of(signals)).astype(int).clip(1)
-    moved = np.empty_like(signals)
-    for step in np.unique(steps):
-        moved[steps == step] = signals[steps == step][
-            ..., (np.arange(signals.shape[2]) - step).clip(0)
-        ]
-    moved[np.isnan(signals)] = np.nan
-    return moved
+
+    def delay(block: Floats) -> Floats:
+        step = max(1, round(share * block.shape[2]))
+        return block[..., (np.arange(block.shape[2]) - step).clip(0)]
+
+    return signals.changed(delay)
 
 
-def scaled(signals: Floats, share: float) -> Floats:
-    return signals * share
+def scaled(signals: Signals, share: float) -> Signals:
+    return signals.changed(lambda block: block * share)
 
 
-def noisy(signals: Floats, share: float) -> Floats:
+def noisy(signals: Signals, share: float) -> Signals:
     """With white noise whose deviation is a share of each channel's own."""
-    noise = np.random.default_rng(0).standard_normal(signals.shape)
-    noise *= share * np.nanstd(signals, axis=2, keepdims=True)
-    return signals + noise
+    generator, result = np.random.default_rng(0), signals.changed(np.asarray)
+    # A short signal skips numbers up to the longest's length, as in the stored figures.
+    skips = len(signals) * signals.channels * signals.longest <= limits.SIGNAL_VALUES
+    for start, length in zip(result.starts.tolist(), result.lengths.tolist(), strict=True):
+        signal = result.samples[:, start : start + length]
+        noise = generator.standard_normal((len(signal), signals.longest if skips else length))
+        signal += noise[:, :length] * (share * signal.std(axis=1, keepdims=True))
+    return result
 
 
 _CHANGES = {

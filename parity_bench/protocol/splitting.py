@@ -1,4 +1,4 @@
-"""Stratified splits and folds. Groups, and copies of a recorded signal, never cross one."""
+"""Stratified splits and folds. Groups, and signals that are linked, never cross one."""
 
 from collections.abc import Iterator
 
@@ -18,11 +18,33 @@ def all_rows(data: Dataset) -> Rows:
 
 def split(data: Dataset, rows: Rows, size: float, seed: int) -> Split:
     """Set aside `size` of the rows, or of their groups: a share, or as an int a number of rows."""
-    for train, scored in _attempts(data, rows, size, seed):
-        train = without_copies(data, train, scored)
-        if _has_every_class(data, train) and _has_every_class(data, scored):
-            return train, scored
+    pinned, free = _pinned(data, rows)
+    usable = []
+    for train, scored in _attempts(data, free, size, seed):
+        train = without_links(data, np.append(train, pinned), scored)
+        if _has_every_class(data, train):
+            if _has_every_class(data, scored):
+                return train, scored
+            usable += [(train, scored)] if len(np.unique(data.labels[scored])) > 1 else []
+    if usable and data.test_rows:  # its sizes may leave a rare class no row to score
+        return usable[0]
     raise _too_few(data, rows, "change protocol.test_size")
+
+
+def _pinned(data: Dataset, rows: Rows) -> Split:
+    """The rows that must always train, and the others.
+
+    Beside a given test file, a class may have a single row or group, which cannot be spared.
+    """
+    if not data.test_rows:
+        return rows[:0], rows
+    single = _class_sizes(data, rows) == 1
+    if np.count_nonzero(~single) < 2:
+        return rows[:0], rows
+    pinned = single[data.labels[rows]]
+    if data.units is not None:
+        pinned = np.isin(data.units[rows], data.units[rows[pinned]])
+    return rows[pinned], rows[~pinned]
 
 
 def _attempts(data: Dataset, rows: Rows, size: float, seed: int) -> Iterator[Split]:
@@ -37,33 +59,40 @@ def _attempts(data: Dataset, rows: Rows, size: float, seed: int) -> Iterator[Spl
             return
         return
     share, generator = size / len(rows) if size >= 1 else size, np.random.default_rng(seed)
-    for _ in range(_ATTEMPTS):
+    for _ in range(_ATTEMPTS if len(rows) else 0):
         along = _ranks(data, rows, generator) * share + generator.random()
         aside = np.floor(along + share) > np.floor(along)
         yield rows[~aside], rows[aside]
 
 
 def folds(data: Dataset, rows: Rows, count: int, seed: int) -> list[Split]:
-    """Every row is scored once."""
-    if data.units is None:
-        from sklearn.model_selection import StratifiedKFold
-
-        if count > smallest_class(data, rows):
-            raise _too_few(data, rows, "lower protocol.n_splits")
-        splitter = StratifiedKFold(count, shuffle=True, random_state=seed)
-        return [(rows[a], rows[b]) for a, b in splitter.split(rows, data.labels[rows])]
-    generator = np.random.default_rng(seed)
-    for _ in range(_ATTEMPTS):
-        fold = _ranks(data, rows, generator) % count
-        parts = [(rows[fold != index], rows[fold == index]) for index in range(count)]
-        parts = [(without_copies(data, train, scored), scored) for train, scored in parts]
+    """Every row is scored once, but for the only row or group of a class."""
+    pinned, free = _pinned(data, rows)
+    for attempt in _fold_attempts(data, free, count, seed):
+        parts = [(without_links(data, np.append(a, pinned), b), b) for a, b in attempt]
         if all(len(scored) and _has_every_class(data, train) for train, scored in parts):
             return parts
     raise _too_few(data, rows, "lower protocol.n_splits")
 
 
+def _fold_attempts(data: Dataset, rows: Rows, count: int, seed: int) -> Iterator[list[Split]]:
+    if data.units is None:
+        from sklearn.model_selection import StratifiedKFold
+
+        if count <= smallest_class(data, rows):
+            splitter = StratifiedKFold(count, shuffle=True, random_state=seed)
+            yield [(rows[a], rows[b]) for a, b in splitter.split(rows, data.labels[rows])]
+        return
+    generator = np.random.default_rng(seed)
+    for _ in range(_ATTEMPTS if len(rows) else 0):
+        fold = _ranks(data, rows, generator) % count
+        yield [(rows[fold != index], rows[fold == index]) for index in range(count)]
+
+
 def smallest_class(data: Dataset, rows: Rows) -> int:
-    return int(_class_sizes(data, rows).min())
+    """Of the classes that can be scored."""
+    sizes = _class_sizes(data, _pinned(data, rows)[1])
+    return int(sizes[sizes > 0].min(initial=len(rows)))
 
 
 def _class_sizes(data: Dataset, rows: Rows) -> Rows:
@@ -88,11 +117,9 @@ def _ranks(data: Dataset, rows: Rows, generator: np.random.Generator) -> Rows:
     return np.asarray(order.argsort()[units], dtype=np.int32)
 
 
-def without_copies(data: Dataset, train: Rows, scored: Rows) -> Rows:
-    """Different groups may hold the same signal. Merging them could leave nothing to split."""
-    if not data.has_copies:
-        return train
-    return np.asarray(train[~np.isin(data.keys[train], data.keys[scored])])
+def without_links(data: Dataset, train: Rows, scored: Rows) -> Rows:
+    """Rows of different groups may be linked. Merging the groups could leave nothing to split."""
+    return train if data.links is None else train[~data.links.among(train, scored)]
 
 
 def _has_every_class(data: Dataset, rows: Rows) -> bool:
@@ -101,11 +128,15 @@ def _has_every_class(data: Dataset, rows: Rows) -> bool:
 
 def _too_few(data: Dataset, rows: Rows, cure: str) -> InputError:
     sizes = _class_sizes(data, rows)
-    what = (
-        "rows" if data.units is None else "groups" if data.groups is not None else "distinct rows"
-    )
+    what, advice = "rows" if data.units is None else "groups", ""
+    if data.groups is None and data.links:
+        what = "distinct rows"
+        advice = (
+            " Rows that are copies or share samples count as one. If they are windows of a few "
+            "long recordings, name stretches of time in task.group."
+        )
     return InputError(
         f"Too few {what} to split: the class {data.classes.names[sizes.argmin()]!r} has "
         f"{sizes.min():,}, and every part that the protocol makes needs each class. Use more "
-        f"{what}, or {cure}."
+        f"{what}, or {cure}.{advice}"
     )

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from parity_bench.arrays import Floats, Rows
+from parity_bench.arrays import Rows
 from parity_bench.errors import InputError
 from parity_bench.result.kinds import Key, Kind
 from parity_bench.task.dataset import Dataset
+from parity_bench.task.inputs import Signals
 from parity_bench.task.integers import Draw, Range
 
 
@@ -24,7 +25,7 @@ class Trial:
     train: Rows
     scored: Rows | Range | Draw
     key: Key = ()
-    change: Callable[[Floats], Floats] | None = None
+    change: Callable[[Signals], Signals] | None = None
 
     @property
     def rows(self) -> Rows | None:

@@ -17,7 +17,7 @@ from parity_bench.protocol.splitting import (
     folds,
     smallest_class,
     split,
-    without_copies,
+    without_links,
 )
 from parity_bench.protocol.trial import Trial
 from parity_bench.result.kinds import Kind
@@ -61,12 +61,13 @@ def by_splitter(data: Dataset, splitter: Any) -> list[Trial]:
     """The splits of any scikit-learn splitter."""
     routed = getattr(splitter, "get_metadata_routing", None)
     takes_groups = routed is None or routed().consumes("split", ["groups"])
-    inputs = data.inputs.reshape(len(data), -1)
+    unequal = data.recorded and not data.signals.length  # padding them could fill the memory
+    inputs = np.asarray(data.signals.lengths if unequal else data.inputs).reshape(len(data), -1)
     parts = splitter.split(inputs, data.labels, data.units if takes_groups else None)
     found = []
     for train, scored in islice(parts, limits.SPLITS + 1):
         train, scored = np.asarray(train, dtype=np.int32), np.asarray(scored, dtype=np.int32)
-        found.append((without_copies(data, train, scored), scored))
+        found.append((without_links(data, train, scored), scored))
         _check_size(data, len(found))
     return _splits(found)
 

@@ -9,12 +9,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from parity_bench.arrays import Floats, Inputs, blocks, is_recorded
+from parity_bench.arrays import Floats, blocks
 from parity_bench.result.candidate import Ranking
 from parity_bench.result.comparison import Group
 from parity_bench.result.evaluation import Predictions
 from parity_bench.result.run import Run, varying_in
 from parity_bench.task.classes import Classes
+from parity_bench.task.inputs import Signals
+from parity_bench.task.source import Source
 
 _BLOCK_VALUES = 2**24
 _PAIR_COLUMNS = ["test", "difference", "ci_low", "ci_high", "p", "p_holm", "found"]
@@ -105,14 +107,21 @@ def predictions_frame(rows: Predictions, classes: Classes) -> pd.DataFrame:
     return pd.DataFrame({name: values for name, values in columns.items() if values is not None})
 
 
-def new_predictions_frame(model: Any, inputs: Inputs, classes: Classes) -> pd.DataFrame:
-    """What a fitted pipeline says of new inputs, in their order."""
+def new_predictions_frame(model: Any, new: Source, classes: Classes) -> pd.DataFrame:
+    """What a fitted pipeline says of new inputs, in their order, beside their file's id columns."""
+    inputs: Any = new.inputs
+    if isinstance(inputs, Signals):
+        item = pd.DataFrame({"row": np.arange(len(inputs))})
+    else:
+        item, inputs = pd.DataFrame({"integer": inputs}), inputs[:, None]
     cut = blocks(len(inputs), model[0].extractor_.layout.width, _BLOCK_VALUES)
     scores = np.concatenate([model.score_samples(inputs[rows]) for rows in cut])
     predicted = model[-1].decide(scores)
-    item = {"row": np.arange(len(inputs))} if is_recorded(inputs) else {"integer": inputs[:, 0]}
     said = {"predicted": classes.array[predicted], "class": np.array(classes.names)[predicted]}
-    return pd.DataFrame(item | said | _scores(scores, classes))
+    answers = pd.DataFrame(said | _scores(scores, classes))
+    ids = new.facts.drop(columns=[new.label] if new.label else []).reset_index(drop=True)
+    ids = ids.rename(columns=lambda name: f"input_{name}" if name in (*item, *answers) else name)
+    return pd.concat([item, ids.rename(columns={"": "index"}), answers], axis=1)
 
 
 def _scores(scores: Floats, classes: Classes) -> dict[str, Floats]:

@@ -151,9 +151,13 @@ def _scores(result: Result) -> list[float]:
 
 def group_runs(runs: Sequence[Run]) -> list[Group]:
     """The groups, largest first."""
-    by_data: dict[str, list[Run]] = {}
+    # A run in an older format has no channels, and is taken to have those of the latest run.
+    in_time = sorted((run for run in runs if run.identity.channels), key=lambda run: run.started)
+    latest = {run.identity.data_id: run.identity.channels for run in in_time}
+    by_data: dict[tuple[str, int | None], list[Run]] = {}
     for run in sorted(runs, key=lambda run: natural(" ".join(run.identity.params.values()))):
-        by_data.setdefault(run.identity.data_id, []).append(run)
+        data, channels = run.identity.data_id, run.identity.channels
+        by_data.setdefault((data, channels or latest.get(data)), []).append(run)
     return [_group(members) for members in sorted(by_data.values(), key=len, reverse=True)]
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property
+from html import escape
 from math import isnan, nan
 from statistics import fmean, stdev
 from typing import TYPE_CHECKING, Any
@@ -153,11 +154,13 @@ class Result:
     """The evaluations of one configuration, which can be looked up by their stored names.
 
     `model` is the frozen model as a fitted scikit-learn `Pipeline`. A stored result has none.
+    `notes` say what was read, and what else a reader of the figures must know.
     """
 
     evaluations: tuple[Evaluation, ...]
     classes: Classes
     model: Any = field(default=None, compare=False, repr=False)
+    notes: tuple[str, ...] = field(default=(), compare=False)
 
     @cached_property
     def _by_name(self) -> dict[str, Evaluation]:
@@ -230,4 +233,9 @@ class Result:
         return pd.concat([singles, mean]).astype({"rows": int})
 
     def _repr_html_(self) -> str:
-        return self.to_frame().to_html(na_rep="", float_format="{:.4f}".format)
+        table = self.to_frame().to_html(na_rep="", float_format="{:.4f}".format)
+        return table + "".join(f"<p>{escape(note)}</p>" for note in self.notes)
+
+    def __repr__(self) -> str:
+        table = self.to_frame().to_string(na_rep="", float_format="{:.4f}".format)
+        return "\n".join([table, *self.notes])

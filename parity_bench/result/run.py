@@ -10,6 +10,7 @@ from parity_bench.result.evaluation import Result
 
 # The last part of the parameter that tells versions of a plug-in, and of the files it names, apart.
 FINGERPRINT = ".fingerprint"
+PATH_KEYS = ("task.path", "task.test_path")
 CONFIG_FILE, SEARCH_FILE = "config.yaml", "search.csv"  # among a run's artifacts
 # Besides a group's own keys, these come and go with other settings.
 _FOLLOWS: dict[str, tuple[str, ...]] = {
@@ -29,6 +30,7 @@ class Identity:
     `params` holds the settings that affect the result, with a fingerprint of each plug-in.
     `config_id` stands for those, `data_id` for the labelled rows with their splits, and `reuse_id`
     for both with parity-bench's code and the libraries' versions. `tags` are the user's own.
+    `channels` tells apart data that has the same values in another shape.
     """
 
     name: str
@@ -40,6 +42,7 @@ class Identity:
     notes: Sequence[str] = ()
     tags: Mapping[str, str] = field(default_factory=dict)
     remark: str = ""
+    channels: int | None = None
 
     @property
     def data_name(self) -> str:
@@ -68,6 +71,7 @@ class Run:
     launch: str = ""  # the same for all the runs of one command
     folder: str | None = None  # where that command started, from the store's folder if it has one
     logged: Mapping[str, float] = field(default_factory=dict)  # the metrics that MLflow shows
+    is_older: bool = False  # an earlier release's format
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,7 @@ def bit_bands(data: Dataset, seed: int, test_size: float) -> list[Trial]:
     """A protocol: train and test inside each bit length that has at least 100 rows."""
     if data.recorded:
         raise InputError("protocol=bit_bands is for integers. Use protocol=holdout.")
-    lengths = bit_length(data.inputs)
+    lengths = bit_length(data.integers)
     found, counts = np.unique(lengths, return_counts=True)
     trials = [
         Trial(Kind.BITS, *split(data, all_rows(data)[lengths == bits], test_size, seed), (bits,))
@@ -58,7 +58,7 @@ def bit_details(variants: "Variants") -> BitDetails | None:
     return BitDetails(
         masked=Ablation("bit", variants.of_benches(masked, "bits"), {}),
         moved=variants.of_benches(moved, "positions"),
-        weights=_weights(extractor, data.inputs[bench.trials[0].train[:_PROBED_ROWS]], bits),
+        weights=_weights(extractor, data.integers[bench.trials[0].train[:_PROBED_ROWS]], bits),
         by_length={
             length: rows.confusion(len(data.classes), mask)
             for length in np.unique(lengths).tolist()
@@ -76,7 +76,7 @@ def _masked(bench: "Bench", encoding: Bits, bit: int) -> "Bench":
 
     The encoding gets a mask all the same, since that makes the bench look for twins.
     """
-    data = replace(bench.data, inputs=bench.data.inputs & ~np.uint64(1 << bit))
+    data = replace(bench.data, inputs=bench.data.integers & ~np.uint64(1 << bit))
     masking = replace(encoding, mask_bit=bit) if encoding.mask_bit is None else encoding
     return _with_encoding(replace(bench, data=data), masking)
 

@@ -3,25 +3,19 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import cast
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from parity_bench.arrays import (
-    Inputs,
-    Integers,
-    Labels,
-    Rows,
-    is_recorded,
-    lengths_of,
-    longest_of,
-    row_keys,
-    sample_rows,
-)
+from parity_bench.arrays import Integers, Labels, Rows, sample_rows
 from parity_bench.errors import InputError
 from parity_bench.signatures import unbound
 from parity_bench.task.classes import Classes, as_labels
+from parity_bench.task.inputs import Inputs, Signals
 from parity_bench.task.integers import Range
+from parity_bench.task.links import Links
+from parity_bench.task.shape import Layout
 
 Rule = Callable[[Integers], ArrayLike]
 
@@ -34,6 +28,8 @@ class Dataset:
     ----------
     groups
         A number for each row. Rows with the same one stay on one side of every split.
+    links
+        Which signals are copies of each other or share samples, if any do.
     test_rows
         How many of the last rows are a given test part.
     rule
@@ -46,9 +42,11 @@ class Dataset:
     labels: Labels
     classes: Classes
     groups: Rows | None = None
+    links: Links | None = None
     test_rows: int = 0
     rule: Rule | None = None
     notes: tuple[str, ...] = ()
+    layout: Layout | None = None
 
     def __post_init__(self) -> None:
         if len(self.classes) < 2:
@@ -79,45 +77,58 @@ class Dataset:
 
     @property
     def recorded(self) -> bool:
-        return is_recorded(self.inputs)
+        return isinstance(self.inputs, Signals)
+
+    @property
+    def signals(self) -> Signals:
+        return cast("Signals", self.inputs)
+
+    @property
+    def integers(self) -> Integers:
+        return cast("Integers", self.inputs)
 
     @property
     def span(self) -> Range:
-        return Range(int(self.inputs[0]), int(self.inputs[-1]))
+        return Range(int(self.integers[0]), int(self.integers[-1]))
 
     @cached_property
     def keys(self) -> Integers:
         """Equal for equal inputs."""
-        return row_keys(self.inputs) if self.recorded else self.inputs
-
-    @cached_property
-    def has_copies(self) -> bool:
-        return self.recorded and len(np.unique(self.keys)) < len(self)
+        return self.inputs.keys() if isinstance(self.inputs, Signals) else self.inputs
 
     @cached_property
     def units(self) -> Rows | None:
-        """What is drawn independently, where rows are not: the groups, or else sets of copies."""
-        if self.groups is not None or not self.has_copies:
-            return self.groups
-        return numbered(self.keys)
+        """What is drawn independently, where rows are not: groups, or else sets of linked rows."""
+        if self.groups is None and self.links is not None:
+            return self.links.sets
+        return self.groups
 
-    @cached_property
-    def lengths(self) -> NDArray[np.intp]:
-        return lengths_of(self.inputs)
-
-    @cached_property
-    def longest(self) -> Inputs:
-        return longest_of(self.inputs)
+    @property
+    def summary(self) -> str:
+        """What was read, in a sentence."""
+        what = "integers"
+        if isinstance(signals := self.inputs, Signals):
+            shortest = "" if signals.length else f"{signals.lengths.min():,} to "
+            channels = "1 channel" if signals.channels == 1 else f"{signals.channels:,} channels"
+            what = f"signals of {shortest}{signals.longest:,} samples in {channels}"
+        groups = "no" if self.groups is None else f"{self.groups.max() + 1:,}"
+        return f"Read {len(self):,} {what}, with {len(self.classes):,} classes and {groups} groups."
 
     def overlaps(self) -> Iterator[str]:
         """A note for each thing that a given test part shares with the other rows."""
-        marks = {"are copies of": self.keys, "share a group with": self.groups}
-        for what, mark in marks.items() if self.test_rows else ():
-            cut = len(self) - self.test_rows
-            if mark is not None and (count := np.isin(mark[cut:], mark[:cut]).sum()):
+        if not self.test_rows:
+            return
+        train, test = np.split(np.arange(len(self), dtype=np.int32), [-self.test_rows])
+        shared = {}
+        if self.links is not None:
+            shared["are copies of, or share samples with,"] = self.links.among(test, train)
+        if self.groups is not None:
+            shared["share a group with"] = np.isin(self.groups[test], self.groups[train])
+        for what, mask in shared.items():
+            if mask.any():
                 yield (
-                    f"{count:,} of the {self.test_rows:,} given test rows {what} training rows. "
-                    "The unseen figures leave them out."
+                    f"{mask.sum():,} of the {self.test_rows:,} given test rows {what} training "
+                    "rows. The unseen figures leave them out."
                 )
 
     def label(self, integers: Integers) -> Labels:
@@ -135,12 +146,7 @@ class Dataset:
             inputs=self.inputs[rows],
             labels=self.labels[rows],
             groups=groups,
+            links=self.links and self.links.of(rows),
             test_rows=0,
             rule=None,
         )
-
-
-def numbered(names: ArrayLike) -> Rows:
-    """Number distinct values in the order in which they first appear, so their spelling is moot."""
-    _, first, places = np.unique(np.asarray(names), return_index=True, return_inverse=True)
-    return first.argsort().argsort().astype(np.int32)[places]

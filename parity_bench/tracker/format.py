@@ -16,10 +16,12 @@ from parity_bench.result.run import Identity
 from parity_bench.task.classes import Classes
 from parity_bench.tracker.picture import confusion_png
 
-VERSION = "2"
+VERSION = "3"
 PREFIX = "parity_bench."
 FORMAT_TAG = f"{PREFIX}format"
 LAUNCH_TAG = f"{PREFIX}launch"
+DATA_TAG = f"{PREFIX}data_id"
+CHANNELS_TAG = f"{PREFIX}channels"
 FOLDER_TAG = f"{PREFIX}folder"
 EVALUATIONS, CLASSES = "evaluations.json", "classes.json"
 EXPERIMENT_KIND = "custom_model_development"  # or the UI takes the runs for a language model's
@@ -41,6 +43,8 @@ def users_tags(identity: Identity) -> dict[str, str]:
 
 def identity_tags(identity: Identity) -> dict[str, str]:
     tags = {PREFIX + key: getattr(identity, key) for key in _IDENTITY_TAGS} | {FORMAT_TAG: VERSION}
+    if identity.channels:
+        tags[CHANNELS_TAG] = str(identity.channels)
     if identity.notes:
         tags[f"{PREFIX}notes"] = "\n".join(identity.notes)
     # The UI shows the description, which people may edit. Reports read the other copies.
@@ -58,6 +62,7 @@ def read_identity(name: str, params: Mapping[str, str], tags: Mapping[str, str])
         notes=tags.get(f"{PREFIX}notes", "").splitlines(),
         remark=own.pop(NOTE_TAG, ""),
         tags=own,
+        channels=int(tags[CHANNELS_TAG]) if CHANNELS_TAG in tags else None,
     )
 
 

@@ -4,9 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import PurePath
 
 from parity_bench.errors import InputError
-from parity_bench.result.run import Run, Selection, config_id
+from parity_bench.result.run import PATH_KEYS, Run, Selection, config_id
 from parity_bench.tracker import format as stored
 from parity_bench.tracker import format1
 from parity_bench.tracker.causes import explained
@@ -64,15 +65,20 @@ def _repeats(runs: Sequence[MlflowRun]) -> dict[str, list[MlflowRun]]:
     found: dict[tuple[str, str], list[MlflowRun]] = {}
     as_format1: dict[tuple[str, str], tuple[str, str]] = {}
     for run in runs:
-        config, data = (run.data.tags.get(stored.PREFIX + n, "") for n in ("config_id", "data_id"))
-        key = config, data
+        params, data = _without_folders(params_of(run)), run.data.tags.get(stored.DATA_TAG, "")
+        key = config_id(params), data
         if is_format1(run):
-            key = as_format1.get((config_id(params_of(run)), data), key)
+            key = as_format1.get(key, key)
         else:
-            for old in format1.ids_of(run.data.params):
+            for old in format1.ids_of(params):
                 as_format1.setdefault((old, data), key)
         found.setdefault(key, []).append(run)
     return {repeats[0].info.run_id: repeats for repeats in found.values()}
+
+
+def _without_folders(params: dict[str, str]) -> dict[str, str]:
+    """Files with one name and the same contents are one file, whichever way leads to it."""
+    return params | {key: PurePath(params[key]).name for key in PATH_KEYS if key in params}
 
 
 def _with_disagreement(run: Run, repeats: Sequence[MlflowRun]) -> Run:

@@ -1,5 +1,6 @@
 """Read runs from a store. Nothing in a store is ever run as code."""
 
+import os
 import re
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -12,7 +13,7 @@ from urllib.parse import urlsplit
 from parity_bench.errors import InputError, StoreError
 from parity_bench.result.evaluation import Predictions
 from parity_bench.result.kinds import Kind
-from parity_bench.result.run import Run
+from parity_bench.result.run import PATH_KEYS, Run
 from parity_bench.tracker import format as stored
 from parity_bench.tracker import format1
 from parity_bench.tracker.causes import explained
@@ -27,7 +28,8 @@ from mlflow.exceptions import MlflowException
 from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 from mlflow.utils.file_utils import local_file_uri_to_path
 
-_READERS = {format1.VERSION: format1.read_result, stored.VERSION: stored.read_result}
+# Format 3 only adds to format 2.
+_READERS = {format1.VERSION: format1.read_result} | dict.fromkeys("23", stored.read_result)
 _DAMAGE = (FileNotFoundError, ValueError, KeyError, TypeError, AttributeError)
 
 
@@ -137,7 +139,8 @@ class Store:
         }
         started, launch = run.info.start_time / 1000, tags.get(stored.LAUNCH_TAG, "")
         folder, logged = tags.get(stored.FOLDER_TAG), dict(run.data.metrics)
-        return Run(identity, result, run_id, provenance, started, launch, folder, logged)
+        result, older = replace(result, notes=tuple(identity.notes)), version != stored.VERSION
+        return Run(identity, result, run_id, provenance, started, launch, folder, logged, older)
 
     def artifact_folder(self, uri: str) -> Path | None:
         """A run's folder, or None where the tracking server serves it. No other host is asked."""
@@ -192,7 +195,9 @@ class Store:
 
 
 def params_of(run: MlflowRun) -> dict[str, str]:
-    return format1.read_params(run.data.params) if is_format1(run) else dict(run.data.params)
+    """As a new run of the same configuration has them."""
+    params = format1.read_params(run.data.params) if is_format1(run) else dict(run.data.params)
+    return params | {key: os.path.normpath(params[key]) for key in PATH_KEYS if key in params}
 
 
 def is_format1(run: MlflowRun) -> bool:

@@ -114,7 +114,8 @@ def test_a_label_file_is_fingerprinted_by_content_and_read_anew(tmp_path):
     assert other_result != result
     assert "data.max" not in first.params
     assert not result.of(Kind.RANGE)
-    assert first.notes == ["No range shift: there are no labels beyond the data."]
+    assert first.notes[0] == "Read 400 integers, with 2 classes and no groups."
+    assert first.notes[2:] == ["No range shift: there are no labels beyond the data."]
 
 
 def test_a_key_that_only_some_swept_options_have_is_left_out_for_the_others():

@@ -11,6 +11,8 @@ from parity_bench.errors import InputError
 from parity_bench.features import packed, statistics
 from parity_bench.features.extractor import Extractor
 from parity_bench.task.given import as_signals
+from parity_bench.task.inputs import Signals
+from parity_bench.task.read.arrays import as_signals
 from parity_bench.transform.wavelets import BOUNDARIES, dwt
 
 SPARSE = np.random.default_rng(0).integers(2**32, size=30, dtype=np.uint64)
@@ -127,6 +129,6 @@ def test_a_linear_plug_in_with_weights_of_any_size_keeps_its_small_ones():
 @pytest.mark.parametrize("statistic", [statistics.entropy, statistics.skewness, statistics.mav])
 @pytest.mark.parametrize("unit", [1e-15, 1, 1e15])
 def test_a_band_that_is_silent_but_for_rounding_gives_zero(statistic, unit):
-    ramps = unit * np.linspace([[0.3], [1.7]], [[2.9], [0.1]], 32, axis=2)
+    ramps = Signals.of(unit * np.linspace([[0.3], [1.7]], [[2.9], [0.1]], 32, axis=2))
     found = Extractor(ramps[:1], boundary="smooth", bands="D1", statistic=statistic)(ramps)
     assert not found.any()

@@ -11,6 +11,7 @@ from parity_bench.features import packed, statistics
 from parity_bench.options import built_in
 from parity_bench.protocol import bench as benches
 from parity_bench.result.kinds import Kind
+from parity_bench.task.inputs import Signals
 
 HELD_OUT = sorted(set(built_in("protocol")) - {"in_sample"})
 
@@ -263,7 +264,7 @@ def test_work_that_cannot_fit_is_refused_at_once(monkeypatch):
 def test_the_interval_of_pooled_folds_holds_chance_on_random_labels():
     template, covered = build("model=ridge protocol=holdout", task=bumps), []
     for seed in range(300):
-        data = replace(template.data, inputs=bumps(seed=seed, height=0)[0][:, None])
+        data = replace(template.data, inputs=Signals.of(bumps(seed=seed, height=0)[0][:, None]))
         low, high = replace(template, data=data).run()["val"].confusion.interval
         covered.append(low <= 0.5 <= high)
     assert np.mean(covered) >= 0.93

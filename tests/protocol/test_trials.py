@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -13,6 +15,7 @@ from parity_bench.protocol.ranges import shift_ranges
 from parity_bench.task.dataset import Dataset
 from parity_bench.task.given import from_arrays
 from parity_bench.task.integers import Range
+from parity_bench.task.read.arrays import as_signals
 from parity_bench.task.rules import parity
 
 
@@ -67,7 +70,7 @@ def test_groups_and_copies_never_cross_a_split(seed, grouped, one_label_each):
 
 @pytest.mark.parametrize(("rows", "folds"), [(40, 5), (6, 3)])
 def test_a_given_test_part_is_the_test_set_and_folds_validate(rows, folds):
-    data = from_arrays(*bumps(rows + 30), test_rows=30)
+    data = replace(from_arrays(*bumps(rows + 30)), test_rows=30)
     made = trials.full(data, (), None, 0, 2, 0.2)
     validation = [trial.rows for trial in made if trial.kind is Kind.VALIDATION]
     assert len(validation) == folds
@@ -95,17 +98,19 @@ def test_labels_drawn_for_each_group_score_at_chance():
     X = generator.normal(size=(800, 32)) + 4 * generator.normal(size=(80, 32))[groups]
     y = generator.permutation(np.arange(80) % 2)[groups]
     settings = "model=nearest", "feature=coefficients", "protocol=kfold", "protocol.n_splits=5"
-    assert evaluate(*settings, X=X, y=y).metrics["splits_mean"] > 0.95
+    assert evaluate(*settings, "task.group=none", X=X, y=y).metrics["splits_mean"] > 0.95
     assert evaluate(*settings, X=X, y=y, groups=groups).metrics["splits_mean"] < 0.65
 
 
 def test_shifts_keep_each_signals_length():
-    signals = np.array([[[1, 2, 3, 4.0]], [[5, 6, np.nan, np.nan]]])
+    signals, _ = as_signals([[1, 2, 3, 4], [5, 6]])
     np.testing.assert_array_equal(
         shifts.delayed(signals, 0.25), [[[1, 1, 2, 3]], [[5, 5, np.nan, np.nan]]]
     )
     long = np.random.default_rng(1).normal(0, 7, size=(1, 1, 9999))
-    assert (shifts.noisy(long, 0.5) - long).std() == pytest.approx(3.5, rel=0.05)
+    assert (np.asarray(shifts.noisy(as_signals(long)[0], 0.5)) - long).std() == pytest.approx(
+        3.5, rel=0.05
+    )
 
 
 def test_a_splitter_gives_the_scores_of_cross_val_score():

@@ -4,17 +4,22 @@ import pytest
 
 from parity_bench.errors import InputError
 from parity_bench.task.given import from_arrays
+from parity_bench.task.read.files import read_new_inputs
+from parity_bench.task.read.integers import read_integers
 from parity_bench.task.signals import cbf
-from parity_bench.task.unlabelled import read_integers, read_new_signals
 
 NAN = np.nan
+
+
+def read_new_signals(path, fitted, task):
+    return np.asarray(read_new_inputs(path, from_arrays(fitted, np.arange(9) % 2), task).inputs)
 
 
 def test_missing_values_are_filled_from_their_own_signal_and_counted():
     X = np.array([[NAN, 2, NAN, 6, NAN], [1, 1, 1, 1, 1]])
     data = from_arrays(X, ["a", "b"])
     np.testing.assert_array_equal(data.inputs[0, 0], [2, 2, 4, 6, NAN])
-    assert data.notes[0].endswith("its own signal: 2.")
+    assert data.notes[-1].endswith("its own signal: 2.")
     assert np.isnan(X).sum() == 3
 
 
@@ -28,13 +33,13 @@ def test_one_column_holds_integers(form):
 @pytest.mark.parametrize(
     ("X", "y", "groups", "words"),
     [
-        ([[1, 2], [3, np.inf]], [0, 1], None, "Row 1 of X has an infinity"),
+        ([[1, 2], [3, np.inf]], [0, 1], None, "Row 1 of X has an infinite sample"),
         ([[1, 2], [3, "x"]], [0, 1], None, "real numbers"),
         ([[1, 2], [3, 4]], [0], None, "one label per row"),
         ([[1, 2], [3, 4]], [0.5, 1], None, "whole numbers or text"),
         ([[1, 2], [3, 4]], ["a", None], None, "none missing"),
-        ([[1, 2], [3, 4]], [0, 1], [1, NAN], "a group for each"),
-        ([[1], [1]], [0, 1], None, "1 twice"),
+        ([[1, 2], [3, 4]], [0, 1], [1, NAN], "Row 1 .* has no group"),
+        ([[1], [1]], [0, 1], None, "has 1, but row 0 .* another label"),
         ([[1], [-1]], [0, 1], None, "none negative"),
     ],
 )
@@ -44,7 +49,7 @@ def test_bad_arrays(X, y, groups, words):
 
 
 def test_cylinders_are_flat_bells_rise_and_funnels_fall():
-    data = cbf(900)
+    data = from_arrays(*cbf(900))
     means = {
         n: data.inputs[data.labels == at, 0].mean(axis=0) for at, n in enumerate(data.classes.names)
     }
@@ -57,7 +62,7 @@ def test_cylinders_are_flat_bells_rise_and_funnels_fall():
 )
 def test_new_integers_keep_their_order(tmp_path, text):
     (tmp_path / "new.csv").write_text(text)
-    assert read_integers(tmp_path / "new.csv").tolist() == [9, 4, 9]
+    assert read_integers(tmp_path / "new.csv", labelled=False).inputs.tolist() == [9, 4, 9]
 
 
 @pytest.mark.parametrize(
@@ -88,7 +93,7 @@ def test_a_label_that_is_named_like_the_samples_stays_out_of_new_signals(tmp_pat
     assert (
         read_new_signals(tmp_path / "new.csv", np.zeros((9, 1, 3)), {"label": "V1"})[0, 0, 0] == 1.5
     )
-    with pytest.raises(InputError, match="knows only those of 3"):
+    with pytest.raises(InputError, match="all had 3"):
         read_new_signals(tmp_path / "new.csv", np.zeros((9, 1, 3)), {})
 
 

@@ -1,3 +1,5 @@
+import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -71,14 +73,14 @@ def test_integers_that_a_spreadsheet_cut_are_refused(read):
     assert len(read("\n".join(["integer,label", *rows, f"{10**17 + 1},1"]))) == 11
 
 
-def test_any_two_labels_need_the_positive_one(read):
+def test_the_positive_one_of_two_labels_is_named_or_the_later(read):
     content = "integer,label\n1,Cat\n2,dog\n3,cat"
     assert read(content, positive="CAT") == [(1, True), (2, False), (3, True)]
     assert read("integer,label\n1,\u00e9\n2,e\u0301\n3,x", positive="x")[1] == (2, False)
     assert read(CLEAN, positive=0)[0] == (2, True)
-    for positive in (None, "bird"):
-        with pytest.raises(InputError, match=r"'cat' and 'dog'.*task\.positive"):
-            read(content, positive)
+    assert read(content) == [(1, False), (2, True), (3, False)]
+    with pytest.raises(InputError, match=r"'Cat' and 'dog'.*task\.positive"):
+        read(content, "bird")
 
 
 @pytest.mark.parametrize(
@@ -99,7 +101,7 @@ def test_any_two_labels_need_the_positive_one(read):
         ("1e+15,1", "spreadsheet"),
         ("1.0375E+03,1", "spreadsheet"),
         ("12345678901234568.0,1", "spreadsheet"),
-        ("7,maybe", "too few rows"),
+        ("7,maybe", "1 of the 3 rows"),
         ("3,0", "but line 3"),
         ("1,001,1", "more cells"),
         ('7,"1\n8,0', "quotes"),
@@ -113,12 +115,13 @@ def test_bad_rows_are_refused_with_their_line(read, row, cause):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("", "no header"),
+        ("", "no rows"),
+        ("1,0\n2,1", "no header"),
         ("integer,label\n1,001,1\n1,002,0", "more cells"),
         ("integer label\n1 001 1\n1 002 0", "more cells"),
         (CLEAN.encode("utf-16"), "UTF-8"),
-        ("integer,label,label\n1,0,1", "twice"),
-        ("integer,label\n1,1\n2,1", "needs two"),
+        ("integer,label,label\n1,0,1", "2 columns are named"),
+        ("integer,label\n1,1\n2,1", "second class"),
     ],
 )
 def test_bad_files_are_refused(read, content, cause):
@@ -149,7 +152,7 @@ def test_many_classes_and_groups(tmp_path):
     data = read_labels(tmp_path / "labels.csv", group="source")
     assert data.classes.array[data.labels[:3]].tolist() == ["Red", "green", "BLUE"]
     assert data.groups.tolist() == [0] * 4 + [1] * 5
-    with pytest.raises(InputError, match="Did you mean source"):
+    with pytest.raises(InputError, match=r"no column 'sorce'. Set task\.group from: .*Source"):
         read_labels(tmp_path / "labels.csv", group="sorce")
 
 
@@ -157,3 +160,14 @@ def test_many_classes_and_groups(tmp_path):
 def test_a_spreadsheets_error_is_no_comment(read, cell):
     with pytest.raises(InputError, match="line 5"):
         read(f"{CLEAN}{cell},1\n")
+
+
+def test_long_integers_are_exact_in_parquet_and_as_a_workbooks_text(tmp_path):
+    frame = pd.DataFrame({"integer": np.array([2, 2**60 + 1, TOP], np.uint64), "label": [0, 1, 1]})
+    frame.to_parquet(tmp_path / "a.parquet")
+    frame.astype(str).to_excel(tmp_path / "text.xlsx")
+    frame.to_excel(tmp_path / "numbers.xlsx")
+    for name in ("a.parquet", "text.xlsx"):
+        assert read_labels(tmp_path / name).inputs.tolist() == [2, 2**60 + 1, TOP]
+    with pytest.raises(InputError, match=r"line 3 .*may have rounded"):
+        read_labels(tmp_path / "numbers.xlsx")

@@ -1,0 +1,121 @@
+"""Signals that are the same but for precision, rounding, gain or offset.
+
+Two signals are copies if a gain and an offset turn one into the other, with no greater error than
+the rounding of their own values explains. So spectra that are very alike, but written to many more
+digits than they agree in, stay distinct.
+"""
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial import KDTree
+
+from parity_bench.arrays import Floats, Mask, Places, Rows, blocks
+from parity_bench.parallel import workers
+from parity_bench.task.inputs import Signals, rows_by_value
+
+# Errors are the largest difference of a sample, in deviations of its channel.
+_ARITHMETIC = 2e-5  # what a few steps in single precision leave
+_COARSEST = 0.1  # rounding that is coarser than this makes distinct signals equal
+_DIMENSIONS, _REACH, _NEIGHBOURS = 6, 0.13, 2  # of the search for candidates
+_BITS_PER_VALUE = 10  # at most; values may be small whole numbers, which often agree by chance
+
+
+def components(first: Rows | Places, second: Rows | Places, count: int) -> Places:
+    """A number for each of `count` things, which is the same for those that these pairs join."""
+    pairs = coo_array((np.ones(len(first), dtype=bool), (first, second)), shape=(count, count))
+    return np.asarray(connected_components(pairs, directed=False)[1], dtype=np.intp)
+
+
+def originals(signals: Signals) -> Places:
+    """For each row, a row that stands for all its copies."""
+    _, distinct, places = np.unique(signals.keys(), return_index=True, return_inverse=True)
+    original: Places = np.arange(len(signals))
+    for own in rows_by_value(signals.lengths[distinct]):
+        if len(rows := np.sort(distinct[own])) > 1:
+            original[rows] = rows[_originals_of_one_length(signals[rows])]
+    return original[distinct[places]]
+
+
+def _originals_of_one_length(signals: Signals) -> Places:
+    """Each round joins rows with their nearest neighbours, and goes on with one row of each set."""
+    points, original = _projected(signals), np.arange(len(signals))
+    left = np.flatnonzero(points.any(axis=1))  # flat signals have no shape to share
+    asking = left
+    while len(asking) and len(left) > 1:
+        tree = KDTree(points[left], balanced_tree=False)
+        near = np.asarray(
+            tree.query(
+                points[asking], 1 + _NEIGHBOURS, distance_upper_bound=_REACH, workers=workers()
+            )[1]
+        )
+        rows, ranks = np.nonzero(near < len(left))
+        pairs = np.sort([asking[rows], left[near[rows, ranks]]], axis=0)
+        first, second = np.divmod(np.unique(pairs[0] * len(signals) + pairs[1]), len(signals))
+        first, second = first[first != second], second[first != second]
+        same = np.zeros(len(first), dtype=bool)
+        for part in blocks(len(first), signals.channels * int(signals.lengths[0])):
+            ours, theirs = np.asarray(signals[first[part]]), np.asarray(signals[second[part]])
+            same[part] = _are_copies(ours, theirs, len(signals))
+        sets = components(first[same], second[same], len(signals))
+        leaders = np.unique(sets, return_index=True)[1][sets]
+        original = leaders[original]
+        left, asking = np.unique(original[left]), np.unique(leaders[first[same]])
+    return original
+
+
+def _projected(signals: Signals) -> Floats:
+    """A few coordinates for each signal, which no gain or offset moves."""
+    size = signals.channels * int(signals.lengths[0])
+    directions = np.random.default_rng(0).standard_normal((size, _DIMENSIONS)) / np.sqrt(size)
+    points = np.empty((len(signals), _DIMENSIONS))
+    for rows, block in signals.blocks():
+        points[rows] = np.abs(_standardised(block)[0].reshape(len(rows), -1) @ directions)
+    return points
+
+
+def _standardised(signals: Floats) -> tuple[Floats, Floats]:
+    """Each channel with mean 0 and deviation 1, or all zeros if it is flat; and its deviation."""
+    with np.errstate(all="ignore"):  # the squares of huge values overflow
+        centred = signals - signals[..., :1]  # so that a flat channel gives exact zeros
+        centred -= centred.mean(axis=2, keepdims=True)
+        deviation = np.sqrt(np.einsum("rct,rct->rc", centred, centred) / signals.shape[2])
+        centred /= deviation[..., None]
+    centred[~(np.isfinite(deviation) & (deviation > 0))] = 0
+    return centred, deviation
+
+
+def _are_copies(first: Floats, second: Floats, among: int) -> Mask:
+    """For pairs of signals that were picked from `among` signals."""
+    (ours, our_deviation), (theirs, their_deviation) = _standardised(first), _standardised(second)
+    gain = np.einsum("rct,rct->rc", ours, theirs)[..., None]
+    errors = np.abs(np.where(gain < 0, -ours, ours) - theirs).max(axis=2)
+    same = errors.max(axis=1) <= _COARSEST
+    for every in (max(1, first.shape[2] // 4), 1):  # a few samples rule out nearly all
+        rows = np.flatnonzero(same)
+        explained = errors[rows] <= _ARITHMETIC
+        for signals, deviation in ((first, our_deviation), (second, their_deviation)):
+            explained |= _is_rounded(signals[rows], every, errors[rows] * deviation[rows])
+        same[rows] = explained.all(axis=1)
+    # Short or simple signals agree by chance. Any two values fit some gain and offset.
+    free = np.count_nonzero(np.diff(np.sort(first[same]), axis=2), axis=2) - 1
+    bits = free.clip(0) * -np.log2(errors[same].clip(2.0**-_BITS_PER_VALUE))
+    same[same] = bits.sum(axis=1) >= 2 * np.log2(among) + 10
+    return np.asarray(same)
+
+
+def _is_rounded(signals: Floats, every: int, errors: Floats) -> Mask:
+    """For each channel, whether it has so few decimal or binary digits that they explain its error.
+
+    Two roundings and the fitted gain can together be off by a little over one step.
+    """
+    peaks, sizes = np.abs(signals).max(axis=2, keepdims=True), np.abs(signals[..., ::every])
+    rounded = np.zeros(errors.shape, dtype=bool)
+    with np.errstate(all="ignore"):  # zeros have no logarithm, and lie on every grid
+        for base, log in ((10.0, np.log10), (2.0, np.log2)):
+            # A format with a fixed number of digits has finer steps for smaller values.
+            finer = np.floor(log(sizes)) - np.floor(log(peaks))
+            steps = sizes / base ** (np.ceil(log(errors / 1.25))[..., None] + finer)
+            off_grid = np.abs(steps - steps.round()) > np.minimum(2e-7 * steps, 0.1)
+            rounded |= ~off_grid.any(axis=2) & (errors > 0)
+    return rounded

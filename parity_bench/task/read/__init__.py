@@ -1,0 +1,1 @@
+"""Readers. Each format gives a `Source`, and `files.py` chooses among them."""

@@ -1,0 +1,129 @@
+"""Choose a file's reader, and join a training and a test file."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from parity_bench import limits
+from parity_bench.errors import InputError, listed
+from parity_bench.task.dataset import Dataset
+from parity_bench.task.inputs import Signals
+from parity_bench.task.names import fold, group_word
+from parity_bench.task.read import wide
+from parity_bench.task.read.integers import read_integers
+from parity_bench.task.read.npz import read_npz
+from parity_bench.task.read.text import COMPRESSED
+from parity_bench.task.read.ts import read_ts
+from parity_bench.task.read.wide import Keys
+from parity_bench.task.shape import Shape
+from parity_bench.task.source import Source, naming
+
+# In order of choice. ARFF is here so that a folder with nothing else is told why it is refused.
+_FORMATS = (".ts", ".tsv", ".csv", ".txt", "", ".npz", ".parquet", ".xlsx", ".arff")
+_OWN_FILE = "Labels in a file of their own need a task plug-in: docs/files.md has one."
+_PART_NAME = re.compile(r"([^.].*[_-]|)(train|test)(\.\w+)*")
+
+
+def read_source(path: str, test_path: str | None, keys: Keys) -> Source:
+    """One file, two, or a folder with NAME_TRAIN and NAME_TEST."""
+    files = [Path(str(name)).expanduser() for name in (path, test_path) if name is not None]
+    notes = []
+    if str(keys.label).endswith((".txt", ".csv", ".npy")):
+        raise InputError(f"task.label names a column, not the file {keys.label}. {_OWN_FILE}")
+    with naming(files[0]):
+        if files[0].is_dir():
+            files = _pair(*files)
+            notes.append(f"Files: {files[0].name} and {files[1].name}.")
+    with naming(files[0]):
+        source = _read(files[0], keys, None)
+    if len(files) > 1:
+        with naming(files[1], "task.test_path"):
+            source = _joined(source, _read(files[1], keys, source), keys)
+    return replace(source, files=tuple(files), notes=(*notes, *source.notes))
+
+
+def read_new_inputs(path: str, data: Dataset, task: Mapping[str, object]) -> Source:
+    """Inputs to predict, read as `data` was under the settings `task`. They need no labels."""
+    if not data.recorded:
+        return read_integers(path, labelled=False)
+    shape = Shape.of(data.signals)
+    keys = Keys(task.get("label"), task.get("group"), task.get("columns"))
+    with naming(file := Path(path).expanduser(), "the file's name"):
+        if (kind := _format(file)) == ".ts":
+            source = read_ts(file, labelled=False)
+        elif kind == ".npz":
+            source = read_npz(file, None, shape.time_axis if shape.channels > 1 else None, False)
+        else:
+            source = wide.unlabelled(wide.open_table(file, keys), keys, shape, data.layout)
+        shape.check(source.signals)
+    return source
+
+
+def _format(file: Path) -> str:
+    name = file.with_suffix("") if file.suffix.casefold() in COMPRESSED else file
+    return name.suffix.casefold()
+
+
+def _read(file: Path, keys: Keys, like: Source | None) -> Source:
+    limits.check_size("bytes", file.stat().st_size, limits.SIGNAL_FILE_BYTES, "Use fewer signals.")
+    if (kind := _format(file)) not in (".ts", ".npz"):
+        return wide.labelled(wide.open_table(file, keys), keys, like)
+    if keys.columns is not None or (kind == ".ts" and keys.label is not None):
+        raise InputError("only a table has columns. Drop task.label and task.columns.")
+    return (
+        read_ts(file, True) if kind == ".ts" else read_npz(file, keys.label, keys.time_axis, True)
+    )
+
+
+def _pair(folder: Path, test_file: Path | None = None) -> list[Path]:
+    """Of several sets, the one named like the folder: the archives ship others beside it."""
+    if test_file is not None:
+        raise InputError("a folder has its own test file. Drop task.test_path, or name two files.")
+    found = {
+        (match[1], match[2], _format(file)): file
+        for file in sorted(folder.iterdir())
+        if (match := _PART_NAME.fullmatch(file.name.casefold())) and file.is_file()
+    }
+    pairs: dict[str, list[Path]] = {}
+    for wanted in _FORMATS:
+        for (name, role, kind), file in found.items():
+            if (role, kind) == ("train", wanted) and (name, "test", kind) in found:
+                pairs.setdefault(name[:-1], [file, found[name, "test", kind]])
+    if len(pairs) == 1 or fold(folder.resolve().name) in pairs:
+        return pairs.get(fold(folder.resolve().name)) or pairs.popitem()[1]
+    raise InputError(
+        "a folder needs one set, as NAME_TRAIN and NAME_TEST in one format, but has "
+        f"{listed([file.name for file in found.values()]) or 'neither'}. Set task.path to a file, "
+        "and task.test_path to the test file if there is one. A folder of raw recordings needs "
+        f"task=recordings. {_OWN_FILE}"
+    )
+
+
+def _joined(train: Source, test: Source, keys: Keys) -> Source:
+    ours, theirs = test.signals, train.signals
+    tables = train.layout and test.layout  # of two widths, one has a column more
+    length = theirs.length if tables and ours.length and not ours.columns else None
+    Shape(theirs.channels, length).check(ours)
+    limits.check_signals(len(ours) + len(theirs), ours.samples.size + theirs.samples.size)
+    spelt = {fold(name): name for name in train.facts} | {fold(test.label): train.label}
+    facts = test.facts.rename(columns=lambda name: spelt.get(fold(name), name))
+    for name in train.facts.columns.symmetric_difference(facts.columns):
+        if keys.group is None and group_word(name):
+            raise InputError(
+                f"only one of the two files has groups, as {name}. Add them to the other, or set "
+                "task.group=none."
+            )
+    return replace(
+        train,
+        inputs=Signals.joined([theirs, ours]),
+        facts=pd.concat([train.facts.astype("string"), facts.astype("string")]),
+        notes=(
+            *train.notes,
+            *(f"In the test file: {n}" for n in test.notes if n not in train.notes),
+        ),
+        filled=train.filled + test.filled,
+        test_rows=len(ours),
+    )

@@ -1,0 +1,202 @@
+"""The one reader of tables: text, which may be compressed, Parquet and workbooks."""
+
+import csv
+import io
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_any_real_numeric_dtype
+
+from parity_bench import limits
+from parity_bench.arrays import Floats
+from parity_bench.errors import InputError, listed
+from parity_bench.task.names import fold
+from parity_bench.task.read.form import Cells, Form, comments, head_of, split
+from parity_bench.task.read.text import Lines, as_numbers, numbered_lines, read_lines
+
+_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_PARQUET = (".parquet", ".pq")
+_FRACTION = re.compile(r"[-+−]?[0-9]*([.,])[0-9]+([eE].*)?")
+_END_COLUMNS, _PIECE_CELLS = 4, 2**22
+# Before 3.1, pandas' default parser can be off in the last bit.
+_EXACT: dict[str, Any] = {"float_precision": "round_trip"} if pd.__version__ < "3.1" else {}
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """`pieces` hold rows of similar width, so that one long row pads no other.
+
+    Their columns are numbered, and their index is the line. Without a header, `names` are those
+    numbers. `head` has the first rows as they are written.
+    """
+
+    names: list[str]
+    has_header: bool
+    pieces: list[pd.DataFrame]
+    notes: tuple[str, ...] = ()
+    head: Cells = field(default_factory=dict)
+    separator: str = ","
+    decimal: str = "."
+
+    def text(self, places: list[int]) -> pd.DataFrame:
+        """These columns, under distinct names, in the file's order of rows."""
+        names: dict[str, str] = {}
+        for at in places:
+            name = self.names[at]
+            name = f"{name} ({at})" if fold(name) in names else name
+            names[fold(name)] = name
+        parts = [piece.reindex(columns=places).astype("string") for piece in self.pieces]
+        return pd.concat(parts).sort_index().fillna("").set_axis(list(names.values()), axis=1)
+
+    def numbers(self, piece: pd.DataFrame, places: list[int]) -> Floats:
+        """These columns of one piece. NaN is a missing value."""
+        cells = piece.reindex(columns=places)
+        numeric = np.array([is_any_real_numeric_dtype(kind) for kind in cells.dtypes])
+        values = np.empty(cells.shape)
+        values[:, numeric] = cells.loc[:, numeric].to_numpy(np.float64, na_value=np.nan)
+        if not numeric.all():
+            texts = cells.loc[:, ~numeric].to_numpy(object)
+            flat = pd.Series(texts.ravel(), cells.index.repeat(texts.shape[1]))
+            values[:, ~numeric] = as_numbers(flat, self.decimal).reshape(texts.shape)
+        return values
+
+
+def read_table(file: Path, find_form: Callable[[Lines], Form], limit: int) -> Table:
+    """`limit` is the most bytes that the file, and the text in it, may have."""
+    limits.check_size("bytes", file.stat().st_size, limit, "Use fewer rows.")
+    suffix = file.suffix.casefold()
+    if suffix in _PARQUET:
+        return _from_parquet(file)
+    lines, notes = _workbook(file, limit) if suffix in _WORKBOOKS else (read_lines(file, limit), [])
+    form = find_form(lines)
+    rows = {number: line for number, line in lines.items() if number > form.start}
+    skipped = comments(rows, form.separator)
+    for number in skipped:
+        del rows[number]
+    for what, numbers in (("a title", form.titles), ("comments", skipped)):
+        notes += [f"Lines skipped as {what}: {listed(list(map(str, numbers)))}."] if numbers else []
+    if not rows:
+        raise InputError("it has no rows. Write one on each line.")
+    return _from_text(_whole_records(rows, form.separator), form, tuple(notes))
+
+
+def _from_parquet(file: Path) -> Table:
+    try:
+        frame = pd.read_parquet(file.absolute(), dtype_backend="numpy_nullable")
+    except ValueError as error:
+        raise InputError(
+            f"it is no Parquet file, or is cut short ({error}). Save it again."
+        ) from None
+    if frame.empty:
+        raise InputError("it has no rows. Save one for each input.")
+    frame = frame.reset_index(drop=not any(frame.index.names), allow_duplicates=True)
+    piece = frame.set_axis(range(frame.shape[1]), axis=1).rename_axis("row")
+    return Table(list(map(str, frame.columns)), True, [piece])
+
+
+def _workbook(file: Path, limit: int) -> tuple[Lines, list[str]]:
+    """The largest sheet as text, so that its title and header are found as any table's are."""
+    from python_calamine import CalamineError
+
+    try:
+        sheets = pd.read_excel(
+            file.absolute(), None, header=None, dtype=object, engine="calamine", na_filter=False
+        )
+    except CalamineError as error:
+        raise InputError(f"it is no workbook, or is damaged ({error}). Save it again.") from None
+    name, sheet = max(sheets.items(), key=lambda named: named[1].size)
+    # A workbook's numbers are floats, and pandas would make up the digits that a long one lacks.
+    sheet = sheet.map(lambda v: f"{v:.16e}" if isinstance(v, int) and abs(v) >= 10**15 else v)
+    text = io.StringIO(sheet.to_csv(sep="\t", header=False, index=False), newline=None)
+    notes = [f"Read the sheet {name!r}, the largest of {len(sheets)}."] if len(sheets) > 1 else []
+    return numbered_lines(text, limit), notes
+
+
+def _whole_records(rows: Lines, separator: str) -> Lines:
+    """Join the lines of a quoted cell. pandas would let a stray quote swallow the rows after it."""
+    if not any(line.count('"') % 2 for line in rows.values()):
+        return rows
+    numbers, lines, records, done = list(rows), list(rows.values()), {}, 0
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    try:
+        for _ in reader:
+            records[numbers[done]] = "\n".join(lines[done : reader.line_num])
+            done = reader.line_num
+    except csv.Error as error:
+        message = f"line {numbers[done]} is not valid CSV ({error}). Check its quotes."
+        raise InputError(message) from None
+    return records
+
+
+def _from_text(rows: Lines, form: Form, notes: tuple[str, ...]) -> Table:
+    head = {number: split(line, form.separator) for number, line in head_of(rows).items()}
+    marks = [
+        (at, match[1])
+        for cells in head.values()
+        for at, match in enumerate(map(_FRACTION.fullmatch, cells))
+        if match
+    ]
+    decimal = "," if 2 * sum(mark == "," for _, mark in marks) > len(marks) else "."
+    as_text = _text_columns(form, max(map(len, head.values())), {at for at, _ in marks})
+    pieces = list(_pieces(rows, form.separator, decimal, as_text))
+    used = [np.flatnonzero(piece.notna().any()) for piece in pieces]
+    width = 1 + max(int(columns.max(initial=0)) for columns in used)
+    if form.header and width > len(form.header):
+        beyond = [piece.iloc[:, len(form.header) :].dropna(how="all") for piece in pieces]
+        raise InputError(
+            f"line {min(line for rest in beyond for line in rest.index)} has more cells than the "
+            "header. Name every column, and write numbers without thousands separators."
+        )
+    names = form.header or list(map(str, range(width)))
+    return Table(names, bool(form.header), pieces, notes, head, form.separator, decimal)
+
+
+def _text_columns(form: Form, width: int, fractions: set[int]) -> set[int]:
+    """Those that may hold labels, ids or long integers, which pandas would round or respell."""
+    names = form.header or []
+    if "integer" in map(fold, names) or width == 1:
+        exact = {at for at, name in enumerate(names) if fold(name) == "integer"} or {0}
+        fractions = fractions - exact
+    ends = {*range(_END_COLUMNS), *range(width - _END_COLUMNS, width)}
+    worded = {at for at, name in enumerate(names) if not re.search("[0-9]", name)}
+    return (ends | worded) - fractions
+
+
+def _pieces(rows: Lines, separator: str, decimal: str, as_text: set[int]) -> Iterator[pd.DataFrame]:
+    by_size: dict[int, list[int]] = defaultdict(list)
+    widest: dict[int, int] = defaultdict(int)
+    cells = 0
+    for number, line in rows.items():
+        width = len(line.split()) if separator == " " else line.count(separator) + 1
+        size, cells = width.bit_length(), cells + width
+        by_size[size].append(number)
+        widest[size] = max(widest[size], width)
+    limits.check_size("cells", cells, limits.TABLE_CELLS, "Use fewer rows or columns.")
+    for size, numbers in by_size.items():
+        lines = pd.Index(numbers, name="line")
+        chunks = pd.read_csv(
+            io.BytesIO("\n".join(map(rows.__getitem__, numbers)).encode()),
+            sep=r"\s+" if separator == " " else separator,
+            decimal=decimal,
+            header=None,
+            names=range(widest[size]),
+            dtype=dict.fromkeys(as_text, "string"),
+            keep_default_na=False,
+            na_values=["", "NaN", "nan"],
+            skipinitialspace=True,
+            skip_blank_lines=False,
+            low_memory=False,
+            chunksize=max(1_000, _PIECE_CELLS // widest[size]),
+            **_EXACT,
+        )
+        try:
+            for chunk in chunks:
+                yield chunk.set_axis(lines[chunk.index])
+        except pd.errors.ParserError as error:
+            raise InputError(f"a line is not valid CSV ({error}). Check its quotes.") from None

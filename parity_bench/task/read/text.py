@@ -1,0 +1,79 @@
+"""A file's lines, and cells that become numbers."""
+
+import bz2
+import gzip
+import lzma
+import re
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+import pandas as pd
+
+from parity_bench.arrays import Floats
+from parity_bench.errors import InputError
+from parity_bench.limits import check_size
+from parity_bench.task.spelling import MISSING
+
+Lines = dict[int, str]  # by their numbers
+COMPRESSED: dict[str, Callable[..., IO[str]]] = {
+    ".gz": gzip.open,
+    ".bz2": bz2.open,
+    ".xz": lzma.open,
+}
+_NUMBER = r"[-+−]?(([0-9]+[.,]?[0-9]*|[.,][0-9]+)(e[-+−]?[0-9]+)?|inf|infinity)"
+
+
+def read_lines(file: Path, limit: int) -> Lines:
+    """The lines that are not empty. Bytes that are not UTF-8 stay distinct in names."""
+    opener = COMPRESSED.get(file.suffix.casefold(), open)
+    try:
+        with opener(file, "rt", encoding="utf-8-sig", errors="backslashreplace") as stream:
+            return numbered_lines(stream, limit)
+    except (EOFError, lzma.LZMAError, zlib.error) as error:
+        raise InputError(f"it is cut short or damaged ({error}). Compress it again.") from None
+
+
+def numbered_lines(stream: IO[str], limit: int) -> Lines:
+    lines, size, number = {}, 0, 0
+    while line := stream.readline(limit + 1):
+        size, number = size + len(line), number + 1
+        check_size("characters", size, limit, "Use fewer rows.")
+        if line.count("\0") > 1:
+            raise InputError(
+                f"line {number} is not text. Save a table as UTF-8, since UTF-16 cannot be read. "
+                "Raw recordings, such as WAV or MATLAB files, need task=recordings."
+            )
+        if line[:9].casefold() == "@relation":
+            raise InputError("ARFF cannot be read. Use the set's .ts, .tsv or .txt files.")
+        if line.strip(' \t\n,;|"\xa0'):
+            lines[number] = line.strip(" \n").replace(
+                "\0", "\\x00"
+            )  # pandas would end a cell there
+    return lines
+
+
+def is_number(cell: str) -> bool:
+    """Also true for a mark of a missing value."""
+    text = cell.strip().casefold()
+    return bool(text) and (text in MISSING or bool(re.fullmatch(_NUMBER, text)))
+
+
+def as_numbers(cells: "pd.Series[str]", decimal: str = ".") -> Floats:
+    """NaN where a value is missing. The index holds each cell's line."""
+    texts = cells.astype("string[pyarrow]").fillna("").str.strip().str.lower()
+    if texts.str.contains("[^ -~]").any():  # such as full-width digits
+        texts = texts.str.normalize("NFKC")
+    missing = texts.isin(MISSING)
+    valid = missing | texts.str.fullmatch(_NUMBER.replace("[.,]", f"[{decimal}]"))
+    if not valid.all():
+        at = int(np.argmin(valid))
+        raise InputError(
+            f"{cells.index.name} {cells.index[at]} has {str(cells.iloc[at]).strip()[:40]!r} for a "
+            f"sample. Write a number with the decimal mark {decimal!r} and no unit or thousands "
+            "separator, or NaN if it is missing. In a table, task.columns chooses the samples."
+        )
+    plain = texts.mask(missing, "nan").str.replace(",", ".").str.replace("−", "-")
+    return np.asarray(plain.astype("float64[pyarrow]").to_numpy(np.float64, na_value=np.nan))
