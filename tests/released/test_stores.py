@@ -57,3 +57,33 @@ def test_a_store_in_format_2_opens_whole_and_its_search_verifies(tmp_path):
     assert round(runs.splits_unseen_mean["divisible"], 4) == 0.4770
     assert "Search" in (tmp_path / "reports" / "report.md").read_text("utf-8")
     cli(tmp_path, "verify", runs.run_id["cbf"])
+
+
+@pytest.fixture
+def files_run(tmp_path):
+    """The id of a run on one of the files in a store that release 0.2.0 wrote."""
+    unpack("files-format-2.zip", tmp_path)
+    return dict(query(tmp_path, "SELECT name, run_uuid FROM runs")).get
+
+
+def test_runs_on_files_in_format_2_verify_and_count_as_their_new_runs_do(tmp_path, files_run):
+    old, _ = report(tmp_path)
+    assert sorted(old.index) == ["animals", "labels", "speakers", "subjects", "uneven"]
+    unmoved = ["subjects", "uneven", "labels"]
+    for name in unmoved:
+        assert "figures come back" in cli(tmp_path, "verify", files_run(name)).stdout
+        typed = shlex.split(old.command[name].replace("./", ""))[1:]
+        cli(tmp_path, *typed, f"tracking.run_name={name}")
+    new, _ = report(tmp_path)
+    assert sorted(new.index) == sorted(old.index)
+    assert not set(new.run_id[unmoved]) & set(old.run_id)
+    figures = old.filter(regex="accuracy|roc_auc|splits_|_ci_").columns
+    pd.testing.assert_frame_equal(new.loc[old.index, figures], old[figures])
+
+
+@pytest.mark.parametrize(("name", "status"), [("speakers", 1), ("animals", 2)])
+def test_a_run_that_a_fix_moves_says_so_and_predicts_nothing(tmp_path, files_run, name, status):
+    verified = cli(tmp_path, "verify", files_run(name), status=status)
+    assert "a fix that the changelog lists" in verified.stdout + verified.stderr
+    refused = cli(tmp_path, "predict", files_run(name), "subjects.csv", status=2).stderr
+    assert f"parity-bench task=signals model=ridge protocol.n_splits=2 task.path={name}" in refused
