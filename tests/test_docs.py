@@ -26,7 +26,8 @@ from parity_bench.config.parts import Parts
 from parity_bench.tracker.location import QUIET_MLFLOW
 
 PAGES = ["README.md", *(f"docs/{path.name}" for path in sorted(ROOT.glob("docs/*.md")))]
-FOLLOWED = [f"docs/{name}.md" for name in ("tutorial", "own-task", "plug-ins", "signals", "python")]
+HOW_TO = ("tutorial", "own-task", "plug-ins", "signals", "files", "python")
+FOLLOWED = [f"docs/{name}.md" for name in HOW_TO]
 RELEASED = "tests/released/manual-"
 
 
@@ -117,6 +118,7 @@ def test_the_wheel_holds_every_file_and_its_command_works(installed, tmp_path):
     [
         ("own-task", "No range shift"),
         ("signals", "Group: subject"),
+        ("files", "2 classes and 20 groups"),
         ("python", "['smooth' 'rough']"),
     ],
 )

@@ -10,7 +10,6 @@ from parity_bench.encoding.bits import Gray, LeftPad, Pow2, RightPad
 from parity_bench.errors import InputError
 from parity_bench.features import packed, statistics
 from parity_bench.features.extractor import Extractor
-from parity_bench.task.given import as_signals
 from parity_bench.task.inputs import Signals
 from parity_bench.task.read.arrays import as_signals
 from parity_bench.transform.wavelets import BOUNDARIES, dwt

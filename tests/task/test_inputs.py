@@ -49,9 +49,7 @@ def test_one_long_signal_pads_no_other(tmp_path):
     lines = (f"{n % 2},{','.join(f'{v:.4f}' for v in row)}" for n, row in enumerate(rows))
     (tmp_path / "a.csv").write_text("\n".join(lines))
     run = "task=signals", f"task.path={tmp_path}/a.csv", "model=ridge", "protocol=selected"
-    assert (
-        peak_bytes(lambda: evaluate(*run)) < 4000 * 10_000 * 8 / 4
-    )  # a quarter of the padded array
+    assert peak_bytes(lambda: evaluate(*run)) < 4000 * 10_000 * 8 / 4  # a quarter of padding
 
 
 def test_a_large_test_file_is_scored_in_blocks(tmp_path, monkeypatch):
