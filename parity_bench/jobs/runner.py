@@ -66,7 +66,7 @@ class Runner:
 
     @property
     def helper(self) -> Helper:
-        self._helper = self._helper or borrow()
+        self._helper = self._helper or borrow(self.destination.location)
         return self._helper
 
     def open(self, create: bool = True) -> None:

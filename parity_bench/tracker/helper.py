@@ -33,11 +33,10 @@ serve()
 class Helper:
     """Queues calls to a `Store` or a `Writer`. After one fails, the rest are dropped."""
 
-    def __init__(self) -> None:
+    def __init__(self, pooled: bool = True) -> None:
         self.error: Exception | None = None
-        self.started_with = _surroundings()
-        # A notebook may delete its store and begin anew, which a pooled connection would miss.
-        pool = {"MLFLOW_SQLALCHEMYSTORE_POOLCLASS": "NullPool"}
+        self.started_with = _surroundings(), pooled
+        pool = {} if pooled else {"MLFLOW_SQLALCHEMYSTORE_POOLCLASS": "NullPool"}
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-c", _PROGRAM, *sys.path],
             stdin=subprocess.PIPE,
@@ -102,13 +101,16 @@ class Helper:
 _idle: list[Helper] = []
 
 
-def borrow() -> Helper:
+def borrow(location: Location) -> Helper:
     """An idle helper if one fits, or else a new one."""
+    # A notebook may delete its SQLite file and begin anew, which a pooled connection would miss.
+    # A database server keeps its pool, since connecting for each call slows a sweep.
+    pooled = location.path is None and not location.is_http
     helper = _idle.pop() if _idle else None
-    if helper and (helper.started_with != _surroundings() or not helper.alive):
+    if helper and (helper.started_with != (_surroundings(), pooled) or not helper.alive):
         helper.close()
         helper = None
-    return helper or Helper()
+    return helper or Helper(pooled)
 
 
 def give_back(helper: Helper) -> None:
@@ -119,21 +121,15 @@ def give_back(helper: Helper) -> None:
 
 
 @contextmanager
-def borrowed() -> Iterator[Helper]:
-    helper = borrow()
-    try:
-        yield helper
-    finally:
-        give_back(helper)
-
-
-@contextmanager
 def reading(location: Location, experiment: str | None) -> Iterator[Helper]:
     """The store opens in the background. If it fails, so does the first question."""
     location.check_exists()
-    with borrowed() as helper:
+    helper = borrow(location)
+    try:
         helper.send("read", location, experiment)
         yield helper
+    finally:
+        give_back(helper)
 
 
 def _surroundings() -> dict[str, str]:
