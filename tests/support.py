@@ -101,7 +101,7 @@ def cli(folder, *arguments, status=0, env=None):
 def cli_process(folder, *arguments, status=0, env=None, **options):
     """Like `cli`, where the process matters: its start, its limits, or a launcher's workers.
 
-    joblib's workers, and the thread that waits for a killed submitit job, end only with it.
+    The thread that waits for a killed submitit job ends only with the process.
     """
     done = subprocess.run(
         [*CLI, *map(str, arguments)],
@@ -113,6 +113,11 @@ def cli_process(folder, *arguments, status=0, env=None, **options):
         **options,
     )
     return _checked(done, status)
+
+
+def cli_for(launcher):
+    """`cli`, or `cli_process` for joblib, whose workers would stay for later tests."""
+    return cli_process if launcher == "joblib" else cli
 
 
 def _checked(done, status):

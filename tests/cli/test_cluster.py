@@ -19,6 +19,7 @@ from support import (
     ENDLESS,
     QUICK,
     cli,
+    cli_for,
     cli_process,
     free_port,
     mlflow_server,
@@ -124,7 +125,7 @@ def test_every_launcher_gives_the_same_table_and_the_server_reports_it(server, s
     tables = {}
     for launcher in ("basic", "joblib", "submitit_slurm"):
         chosen = f"hydra/launcher={launcher}", f"tracking.experiment={launcher}"
-        done = cli_process(tmp_path, *GRID, *chosen, env=server | slurm)
+        done = cli_for(launcher)(tmp_path, *GRID, *chosen, env=server | slurm)
         tables[launcher] = table_of(done.stdout)
     assert "db2" in tables["basic"]
     assert tables["joblib"] == tables["submitit_slurm"] == tables["basic"]

@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 import pytest
-from support import QUICK, ROOT, cli, cli_process, statuses, stored_runs, write_files
+from support import QUICK, ROOT, cli, cli_for, statuses, stored_runs, write_files
 
 LABELS = "integer,label\n" + "".join(f"{n},{n % 2}\n" for n in range(200))
 
@@ -84,7 +84,7 @@ def test_a_callback_sees_a_failed_job_as_failed_and_the_validation_score(folder)
 def test_relative_paths_hold_after_chdir(folder, launcher):
     (folder / "labels.csv").write_text(LABELS)
     paths = "task.path=labels.csv,${hydra:runtime.cwd}/labels.csv"
-    cli_process(
+    cli_for(launcher)(
         folder,
         "-m",
         "task=file",

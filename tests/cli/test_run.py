@@ -10,7 +10,7 @@ from contextlib import suppress
 
 import pandas as pd
 import pytest
-from support import CLI, QUICK, cli, cli_process, client, started, statuses, stored_runs, table_of
+from support import CLI, QUICK, cli, cli_for, client, started, statuses, stored_runs, table_of
 
 RANGES = ["10001_20000", "20001_50000", "50001_100000", "100001_1000000"]
 HAAR = "61.30 62.47 61.45 0.86 59.98 57.51 55.60 52.21"
@@ -114,7 +114,9 @@ def test_an_unbalanced_task_shows_more_than_accuracy(folder):
 def test_launchers_give_the_same_numbers_and_table(folder):
     def sweep(launcher):
         chosen = f"hydra/launcher={launcher}", f"tracking.experiment={launcher}"
-        table = table_of(cli_process(folder, "-m", "wavelet=haar,db2", *QUICK, *chosen).stdout)
+        table = table_of(
+            cli_for(launcher)(folder, "-m", "wavelet=haar,db2", *QUICK, *chosen).stdout
+        )
         return table, {run.info.run_name: run.data.metrics for run in stored_runs(folder, launcher)}
 
     assert sweep("basic") == sweep("joblib") == sweep("submitit_local")
