@@ -20,6 +20,8 @@ def main(options: Namespace) -> None:
             output.check(options.out.parent, options.out.name, [options.out.name])
         model = rerun.frozen_model()
         content = frames.to_csv(frames.new_predictions_frame(model, new, data.classes))
+        for note in new.notes:
+            print(note, file=sys.stderr)
         for group in rerun.changed_code:
             print(
                 f"The {group} plug-in has changed, but still predicts as it did.", file=sys.stderr

@@ -135,6 +135,8 @@ def _too_few(data: Dataset, rows: Rows, cure: str) -> InputError:
             " Rows that are copies or share samples count as one. If they are windows of a few "
             "long recordings, name stretches of time in task.group."
         )
+    elif data.links:
+        advice = " Training rows that are copies of scored rows, or share samples, are left out."
     return InputError(
         f"Too few {what} to split: the class {data.classes.names[sizes.argmin()]!r} has "
         f"{sizes.min():,}, and every part that the protocol makes needs each class. Use more "

@@ -80,4 +80,4 @@ def as_labels(answers: ArrayLike, rows: int) -> NDArray[Any]:
             "Labels must all be truth values, whole numbers or text, with none missing. These "
             f"begin {labels[:5]}."
         )
-    return labels.astype(str) if labels.dtype.kind == "S" else labels
+    return np.char.decode(labels, errors="backslashreplace") if labels.dtype.kind == "S" else labels

@@ -35,6 +35,8 @@ def from_arrays(
 
     `group` is task.group, which may also name a level of a DataFrame's index.
     """
+    if hasattr(X, "toarray"):
+        raise InputError("X is a sparse matrix. Pass X.toarray().")
     limits.check_size(
         "rows", len(X), limits.SIGNAL_VALUES if is_long(X) else limits.ROWS, "Use fewer."
     )
@@ -67,6 +69,7 @@ def _column(values: Any) -> Any:
     if np.ma.is_masked(values):
         values = np.where(values.mask, np.array(None), values)
     array = np.asarray(values)
+    array = np.char.decode(array, errors="backslashreplace") if array.dtype.kind == "S" else array
     return array.ravel() if array.shape[1:] == (1,) else array
 
 

@@ -30,6 +30,8 @@ class Signals:
         The names of the channels, and of a table's sample columns, where there were any.
     time_axis
         The axis that held time in the user's array.
+    rate
+        Samples a second, where that is known.
     """
 
     samples: Floats
@@ -39,6 +41,7 @@ class Signals:
     channel_names: tuple[str, ...] = ()
     columns: tuple[str, ...] = ()
     time_axis: int = 2
+    rate: float | None = None
     ndim: ClassVar[int] = 3
 
     @classmethod

@@ -4,7 +4,7 @@ from decimal import Decimal
 
 import numpy as np
 
-from parity_bench.arrays import Labels, Places
+from parity_bench.arrays import Floats, Labels, Places
 from parity_bench.errors import listed
 from parity_bench.task.dataset import Dataset
 from parity_bench.task.inputs import Signals
@@ -27,16 +27,25 @@ def could_be_group(source: Source, name: str, labels: Labels) -> bool:
     codes, classes = Values.of(source.facts[name], source.any_case).codes, int(labels.max()) + 1
     files = [codes] if group_word(name) in PEOPLE else np.split(codes, [source.training_rows])
     unique = all(len(np.unique(own)) == len(own) for own in files)
-    return not unique and len(np.unique(codes * classes + labels)) > classes
+    constant = all(len(np.unique(own)) <= 1 for own in files)  # it only names the file
+    return not unique and not constant and len(np.unique(codes * classes + labels)) > classes
 
 
-def refuse_unnamed_groups(source: Source, left_out: list[str], labels: Labels) -> None:
+def refuse_unnamed_groups(
+    source: Source, left_out: list[str], chosen: list[str], labels: Labels
+) -> None:
     suspects = [
         name
         for name in left_out
         if could_be_group(source, name, labels)
         and _repeats(Values.of(source.facts[name], source.any_case))
     ]
+    if suspects and chosen:
+        raise source.error(
+            f"rows share their values of {chosen[0]}, and also of {listed(suspects)}. Name the "
+            f"widest unit that must stay on one side of each split, as in task.group={chosen[0]} "
+            f"or task.group={suspects[0]}. If all rows are independent, say task.group=none."
+        )
     if suspects:
         raise source.error(
             f"rows share their values of {listed(suspects)}, and may come from one subject or "
@@ -61,7 +70,7 @@ def refuse_alike_neighbours(source: Source, data: Dataset) -> None:
     in_order = data.labels.argsort(kind="stable")
     shuffled = np.lexsort([generator.random(len(data)), data.labels])
     near, far = (_typical_distance(data, order) for order in (in_order, shuffled))
-    if near < _ALIKE * far:
+    if np.any(near < _ALIKE * far):
         named = "task.group" if source.files else "groups="
         raise source.error(
             f"each row is far more like its neighbours than like the rest of its class, so a split "
@@ -71,21 +80,21 @@ def refuse_alike_neighbours(source: Source, data: Dataset) -> None:
         )
 
 
-def _typical_distance(data: Dataset, order: Places) -> float:
-    """Between rows of one class that follow each other in this order. NaN if too few do."""
+def _typical_distance(data: Dataset, order: Places) -> Floats:
+    """In each channel, between rows of a class that follow each other here. NaN if too few do."""
     first, second = order[:-1], order[1:]
     paired = data.labels[first] == data.labels[second]
     if data.units is not None:  # linked rows stay together already
         paired &= data.units[first] != data.units[second]
     pairs = np.flatnonzero(paired)
     if len(pairs) < _FEWEST_PAIRS:
-        return np.nan
+        return np.array(np.nan)
     pairs = np.random.default_rng(0).permutation(pairs)[:_MOST_PAIRS]
     signals = data.signals
-    count = min(signals.longest, max(2, _COMPARED_VALUES // signals.channels))
+    count = min(signals.longest, max(16, _COMPARED_VALUES // signals.channels))
     with np.errstate(over="ignore"):
         gaps = signals[first[pairs]].resampled(count) - signals[second[pairs]].resampled(count)
-        return float(np.median(np.linalg.norm(gaps, axis=(1, 2))))
+        return np.asarray(np.median(np.linalg.norm(gaps, axis=2), axis=0))
 
 
 def refuse_label_among_samples(source: Source, data: Dataset) -> None:

@@ -34,6 +34,17 @@ def group_word(name: str) -> str | None:
     return next((word for word in GROUPS if re.fullmatch(f"(id)?({word}){_ID}s?", letters)), None)
 
 
+def usual_groups(names: Sequence[str]) -> list[str]:
+    """In order of choice. A short form, such as `sid`, may mean something else than a person."""
+
+    def order(name: str) -> tuple[bool, bool, int, int]:
+        word = str(group_word(name))
+        short = word in PEOPLE and word.partition("|")[0] not in fold(name)
+        return word not in PEOPLE, short, GROUPS.index(word), len(name)
+
+    return sorted(filter(group_word, names), key=order)
+
+
 def is_time(name: str) -> bool:
     return bool(_TIME.fullmatch(fold(name)))
 

@@ -12,7 +12,7 @@ from parity_bench.task import leaks, links
 from parity_bench.task.classes import Classes, Value
 from parity_bench.task.dataset import Dataset
 from parity_bench.task.inputs import Signals
-from parity_bench.task.names import GROUPS, PEOPLE, find, fold, group_word
+from parity_bench.task.names import PEOPLE, find, fold, group_word, usual_groups
 from parity_bench.task.source import Source
 from parity_bench.task.spelling import TRUTH, Values
 
@@ -31,7 +31,7 @@ def dataset_of(source: Source, group: object = None) -> Dataset:
         data = Dataset(source.inputs, labels, classes, groups, found, source.test_rows)
         leaks.refuse_label_among_samples(source, data)
         if group is None and not any(group_word(name) in PEOPLE for name in chosen):
-            leaks.refuse_unnamed_groups(source, others, labels)
+            leaks.refuse_unnamed_groups(source, others, chosen, labels)
             leaks.refuse_alike_neighbours(source, data)
     else:
         data = _each_integer_once(source, source.inputs, labels, classes, groups)
@@ -55,7 +55,8 @@ def _values(source: Source, column: str, role: str) -> Values:
     for code, (meant, text) in enumerate(zip(values.meanings, values.spellings, strict=True)):
         if meant is None:
             mark = f" ({text!r} marks a missing value)" if text else ""
-            message = f"has no {role}{mark}. Add one, or remove the row."
+            cure = ", or set task.group to another column or none" if role == "group" else ""
+            message = f"has no {role}{mark}. Add one, or remove the row{cure}."
             raise source.error(message, values.first_row(code))
         if len(text) > limits.LABEL_CHARACTERS:
             message = f"has a {role} of over {limits.LABEL_CHARACTERS} characters. Shorten it."
@@ -68,9 +69,12 @@ def _labels(source: Source) -> tuple[Labels, Classes, list[str]]:
     notes = _check_classes(source, values) if source.files else []
     limits.check_size("classes", len(values.meanings), limits.CLASSES, "Merge some.")
     own: list[Value] = list(values.spellings)
+    if from_text := not source.files and isinstance(source.facts[str(source.label)].iloc[0], str):
+        # Text that a caller in Python gave comes back from `predict` as it was.
+        own = list(
+            source.facts[str(source.label)].groupby(values.codes).agg(lambda own: own.mode()[0])
+        )
     numbers = [meant for meant in values.meanings if isinstance(meant, int) and abs(meant) < 2**63]
-    # Text that a caller in Python gave comes back from `predict` as text.
-    from_text = not source.files and isinstance(source.facts[str(source.label)].iloc[0], str)
     if len(numbers) == len(own) and not from_text:
         truths = all(fold(text) in TRUTH for text in values.spellings)
         own = [bool(number) if truths else number for number in numbers]
@@ -121,11 +125,7 @@ def _group_columns(source: Source, asked: object, labels: Labels) -> list[str]:
         if found == [source.label]:
             raise source.error("the label and the group are one column. Set task.group to another.")
         return found
-    usual = {name: GROUPS.index(word) for name in names if (word := group_word(name))}
-    for name in sorted(usual, key=lambda name: (usual[name], len(name))):
-        if leaks.could_be_group(source, name, labels):
-            return [name]
-    return []
+    return [name for name in usual_groups(names) if leaks.could_be_group(source, name, labels)][:1]
 
 
 def _groups(source: Source, columns: list[str]) -> Rows | None:

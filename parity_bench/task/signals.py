@@ -8,8 +8,8 @@ from parity_bench.arrays import Floats
 from parity_bench.errors import InputError, check_int
 from parity_bench.task.dataset import Dataset
 from parity_bench.task.read.files import read_source
-from parity_bench.task.read.wide import Keys
 from parity_bench.task.roles import dataset_of
+from parity_bench.task.source import Keys
 
 _CBF_LENGTH = 128
 

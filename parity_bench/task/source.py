@@ -10,7 +10,25 @@ import pandas as pd
 
 from parity_bench.errors import InputError
 from parity_bench.task.inputs import Inputs, Signals
+from parity_bench.task.names import fold
 from parity_bench.task.shape import Layout
+
+
+@dataclass(frozen=True)
+class Keys:
+    """The user's settings for a file of signals."""
+
+    label: object = None
+    group: object = None
+    columns: object = None
+    time_axis: object = None
+
+    @property
+    def groups(self) -> list[object]:
+        """The columns that task.group names."""
+        if self.group is None or fold(self.group) == "none":
+            return []
+        return list(self.group) if isinstance(self.group, list | tuple) else [self.group]
 
 
 @dataclass(frozen=True, eq=False)

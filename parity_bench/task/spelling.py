@@ -47,8 +47,11 @@ class Values:
         merged: list[str] = []
         codes = np.empty(len(texts), dtype=np.intp)
         for at in np.argsort(-np.bincount(cells), kind="stable").tolist():
-            codes[at] = code = places.setdefault(meaning(texts[at], any_case), len(places))
-            (spellings if code == len(spellings) else merged).append(texts[at])
+            codes[at] = places.setdefault(meaning(texts[at], any_case), len(places))
+            if codes[at] == len(spellings):
+                spellings.append(texts[at])
+            else:
+                merged.append(texts[at])
         return cls(list(places), spellings, codes[cells], merged)
 
     @property

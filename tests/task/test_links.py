@@ -32,6 +32,7 @@ COPIES = {
     "gain": lambda X: 1.05 * X,
     "inverted": np.negative,
     "offset": lambda X: X + 1000,
+    "rounded, then a gain": lambda X: X.round(3) * 0.37,
     "all together": lambda X: (250 * X - 7).round(2).astype(np.float32),
 }
 
@@ -78,6 +79,12 @@ def test_overlapping_windows_give_back_their_recordings(window, share, channels,
     order = np.random.default_rng(seed).permutation(30)
     X = windows.transpose(0, 2, 1, 3).reshape(30, channels, window)[order]
     assert sets_of(X) == numbered(order // 5).tolist()
+
+
+def test_windows_that_were_each_standardised_give_back_their_recordings():
+    X = sliding_window_view(noise(20, 200), 64, axis=1)[:, ::32].reshape(-1, 64)
+    X = (X - X.mean(axis=1, keepdims=True)) / X.std(axis=1, keepdims=True)
+    assert sets_of(X.round(6)) == (np.arange(100) // 5).tolist()
 
 
 def test_a_stretch_is_found_after_a_flat_start_at_any_place_and_length():

@@ -135,7 +135,9 @@ def test_a_given_test_file_is_not_asked_about_its_order(tmp_path):
 @pytest.mark.parametrize("labels", [Y, np.array(["ill", "well"])[Y]])
 def test_a_sample_that_is_the_label_is_refused(labels):
     with pytest.raises(InputError, match="column y equals the labels"):
-        from_arrays(pd.DataFrame(X).assign(y=Y), labels)
+        from_arrays(pd.DataFrame(X).assign(y=Y * 1.0), labels)
+    with pytest.raises(InputError, match="give the label away: animal"):
+        from_arrays(pd.DataFrame(X).assign(animal=np.arange(len(X)) // 7), labels)
     with pytest.raises(InputError, match=r"Sample 24 .* equals the labels"):
         from_arrays(np.c_[X, Y], labels)
 
@@ -152,3 +154,19 @@ def test_a_result_carries_and_shows_its_notes_and_warns_of_a_leak(tmp_path):
     )
     for shown in (repr(result), result._repr_html_()):
         assert all(words in shown for words in ("X0 to X23", "own signal: 1.", "share a group"))
+
+
+@pytest.mark.parametrize("columns", [None, "X0:X23", "*"])
+def test_a_patient_among_the_samples_is_the_group_before_a_short_form(tmp_path, columns):
+    table, rows = pd.DataFrame(X).add_prefix("X"), np.arange(len(X))
+    table.insert(5, "patient", rows // 10)
+    table.assign(sid=rows // 2, label=Y).to_csv(tmp_path / "a.csv", index=False)
+    data = read_signals(tmp_path / "a.csv", columns=columns)
+    assert (data.signals.length, data.groups.tolist()) == (24, (rows // 10).tolist())
+
+
+def test_an_array_of_objects_that_may_be_the_group_is_not_passed_over(tmp_path):
+    np.savez(tmp_path / "a.npz", X=X, y=Y, animal=(np.arange(len(X)) // 10).astype(object))
+    with pytest.raises(InputError, match="animal holds Python objects"):
+        read_signals(tmp_path / "a.npz")
+    assert "Arrays not used: animal." in read_signals(tmp_path / "a.npz", group="none").notes

@@ -48,10 +48,14 @@ def find(signals: Signals) -> Links | None:
     from scipy.sparse import csr_array
 
     from parity_bench.task.links.copies import originals
-    from parity_bench.task.links.stretches import shared_stretches
+    from parity_bench.task.links.stretches import are_normalised, shared_stretches, turns_of
 
     count = len(signals)
     holders, stretches = shared_stretches(signals)
+    if are_normalised(signals):  # each window then has its own gain and offset
+        more, turns = shared_stretches(turns_of(signals))
+        holders = np.concatenate([holders, more])
+        stretches = np.concatenate([stretches, stretches.max(initial=0) + 1 + turns])
     rows: Places = np.concatenate([np.arange(count), holders])
     things = np.concatenate([originals(signals), count + stretches])
     return _links(csr_array((np.ones(len(rows), dtype=bool), (rows, things))))

@@ -1,8 +1,9 @@
 """Signals that are the same but for precision, rounding, gain or offset.
 
 Two signals are copies if a gain and an offset turn one into the other, with no greater error than
-the rounding of their own values explains. So spectra that are very alike, but written to many more
-digits than they agree in, stay distinct.
+the rounding of their own values explains, and if other signals are much farther away. So spectra
+that are all very alike stay distinct. Far enough from all others, a small error needs no
+explanation: the rounding may have come before the gain.
 """
 
 import numpy as np
@@ -17,6 +18,9 @@ from parity_bench.task.inputs import Signals, rows_by_value
 # Errors are the largest difference of a sample, in deviations of its channel.
 _ARITHMETIC = 2e-5  # what a few steps in single precision leave
 _COARSEST = 0.1  # rounding that is coarser than this makes distinct signals equal
+_SMALL = 0.01
+_CROWD = 24  # the neighbour whose distance says how alike signals are hereabouts
+_APART, _FAR_APART = 5, 30  # that distance over the pair's, with and without rounding to explain it
 _DIMENSIONS, _REACH, _NEIGHBOURS = 6, 0.13, 2  # of the search for candidates
 _BITS_PER_VALUE = 10  # at most; values may be small whole numbers, which often agree by chance
 
@@ -56,7 +60,9 @@ def _originals_of_one_length(signals: Signals) -> Places:
         same = np.zeros(len(first), dtype=bool)
         for part in blocks(len(first), signals.channels * int(signals.lengths[0])):
             ours, theirs = np.asarray(signals[first[part]]), np.asarray(signals[second[part]])
-            same[part] = _are_copies(ours, theirs, len(signals))
+            same[part] = _are_copies(
+                ours, theirs, tree, points[first[part]], points[second[part]], len(signals)
+            )
         sets = components(first[same], second[same], len(signals))
         leaders = np.unique(sets, return_index=True)[1][sets]
         original = leaders[original]
@@ -85,8 +91,15 @@ def _standardised(signals: Floats) -> tuple[Floats, Floats]:
     return centred, deviation
 
 
-def _are_copies(first: Floats, second: Floats, among: int) -> Mask:
-    """For pairs of signals that were picked from `among` signals."""
+def _are_copies(
+    first: Floats,
+    second: Floats,
+    tree: "KDTree[None, None]",
+    here: Floats,
+    there: Floats,
+    among: int,
+) -> Mask:
+    """For pairs of signals, picked from `among` signals, whose points lie `here` and `there`."""
     (ours, our_deviation), (theirs, their_deviation) = _standardised(first), _standardised(second)
     gain = np.einsum("rct,rct->rc", ours, theirs)[..., None]
     errors = np.abs(np.where(gain < 0, -ours, ours) - theirs).max(axis=2)
@@ -97,8 +110,14 @@ def _are_copies(first: Floats, second: Floats, among: int) -> Mask:
         for signals, deviation in ((first, our_deviation), (second, their_deviation)):
             explained |= _is_rounded(signals[rows], every, errors[rows] * deviation[rows])
         same[rows] = explained.all(axis=1)
+    worst = errors.max(axis=1)
+    rows = np.flatnonzero((same | (worst <= _SMALL)) & (worst > _ARITHMETIC))
+    crowd = np.ravel(tree.query(here[rows], [min(_CROWD, tree.n)], workers=workers())[0])
+    gaps = np.linalg.norm(here[rows] - there[rows], axis=1)
+    same[rows] = crowd >= np.where(same[rows], _APART, _FAR_APART) * gaps
     # Short or simple signals agree by chance. Any two values fit some gain and offset.
-    free = np.count_nonzero(np.diff(np.sort(first[same]), axis=2), axis=2) - 1
+    levels = (np.sort(ours[same]) / (4 * errors[same, :, None].clip(_ARITHMETIC))).round()
+    free = np.count_nonzero(np.diff(levels, axis=2), axis=2) - 1
     bits = free.clip(0) * -np.log2(errors[same].clip(2.0**-_BITS_PER_VALUE))
     same[same] = bits.sum(axis=1) >= 2 * np.log2(among) + 10
     return np.asarray(same)

@@ -5,6 +5,9 @@ it came from, so a stretch is as long as it takes to hold enough *fresh* samples
 neither a recent value nor a recent step.
 """
 
+from dataclasses import replace
+from math import log2
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -15,6 +18,7 @@ _RECENT = 4  # samples
 _BITS = 56  # of information in a stretch, so that no two agree by chance
 _FEWEST, _MOST = 4, 12  # fresh samples in a stretch
 _BASE = 0x9E3779B97F4A7C15  # of the rolling hash
+_TURNS = 100  # distinct angles in a radian: coarse enough to survive rounding
 _KEPT_EVERY, _TABLE_BITS = 16, 24
 Singles = NDArray[np.float32]
 
@@ -40,6 +44,26 @@ def shared_stretches(signals: Signals) -> tuple[Places, Places]:
     _, numbers, counts = np.unique(np.concatenate(kept), return_inverse=True, return_counts=True)
     recurs = counts[numbers] > 1
     return np.concatenate(holders)[recurs], numbers[recurs]
+
+
+def are_normalised(signals: Signals) -> bool:
+    """Whether every row has the same mean, median, minimum or peak."""
+    rows = [signals[row][0] for row in range(0, len(signals), max(1, len(signals) // 50))]
+    if all((row == row.round()).all() for row in rows):  # counts often share a minimum
+        return False
+    rows = [_single(row).astype(float) for row in rows]
+    marks = np.array([[row.mean(), np.median(row), row.min(), np.abs(row).max()] for row in rows])
+    return bool((np.ptp(marks, axis=0) <= 1e-3 * np.median([np.ptp(row) for row in rows])).any())
+
+
+def turns_of(signals: Signals) -> Signals:
+    """The first channel as the angles between its steps, which no gain or offset moves."""
+
+    def turns(block: Floats) -> Floats:
+        steps = np.diff(block, axis=2, prepend=block[..., :1], append=block[..., -1:])
+        return np.asarray(np.floor(np.arctan2(steps[..., 1:], steps[..., :-1]) * _TURNS + 0.3))
+
+    return replace(signals, samples=signals.samples[:1]).changed(turns)
 
 
 def _single(values: Floats) -> Singles:
@@ -70,7 +94,7 @@ def _fresh_samples_needed(signals: Signals, rails: Singles) -> int:
     values = np.concatenate([np.zeros(1), *bends])
     grain = 1e-6 * np.abs(rails).max() or 1  # below it, differences are rounding error
     counts = np.unique((values / grain).round(), return_counts=True)[1]
-    bits = -np.log2(np.square(counts / len(values)).sum())
+    bits = -log2((1 + int(counts @ (counts - 1))) / len(values) ** 2)
     return int(np.clip(np.ceil(_BITS / max(bits, 1)), _FEWEST, _MOST))
 
 

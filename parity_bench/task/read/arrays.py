@@ -1,5 +1,6 @@
 """Arrays, lists and DataFrames from Python, as integers or signals."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,6 +11,7 @@ from parity_bench.errors import InputError, check_int, listed
 from parity_bench.task.inputs import Signals
 from parity_bench.task.integers import LARGEST
 from parity_bench.task.names import is_no_sample, is_time
+from parity_bench.task.read.columns import runs
 from parity_bench.task.read.samples import completed, from_rows
 from parity_bench.task.shape import Shape
 
@@ -55,7 +57,7 @@ def as_signals(X: Any, time_axis: object = None) -> tuple[Signals, int]:
         return X, 0
     axis = None if time_axis is None else check_int("task.time_axis", time_axis, 1, 2)
     names = tuple(map(str, getattr(X, "columns", ())))
-    if others := [name for name in names if is_no_sample(name)]:
+    if others := [name for name in names if is_no_sample(name)] or _whole_beside_run(X, names):
         raise InputError(
             f"X has columns that are no samples, and could give the label away: {listed(others)}. "
             "Drop them, or pass X.to_numpy() if they are samples."
@@ -75,9 +77,10 @@ def as_signals(X: Any, time_axis: object = None) -> tuple[Signals, int]:
 def as_signals_like(X: Any, shape: Shape) -> Signals:
     """New signals for a model that was fitted on this shape."""
     names = [] if isinstance(X, Signals) else list(getattr(X, "columns", ()))
-    if shape.channel_names and _levels(X) > 1:
+    if shape.channel_names and not shape.columns and _levels(X) > 1:
         X = X.rename_axis([*X.index.names[:-1], "time"])
-    if names and names != list(range(len(names))):  # pandas' default names say nothing
+    numbered = bool(shape.columns) and all(map(str.isdigit, shape.columns))
+    if names and (numbered or names != list(range(len(names)))):  # default names say nothing
         X = X.iloc[:, shape.order(list(map(str, names)))]
     if shape.channels > 1 and not is_long(X) and len(names) == len(shape.columns) > 0:
         X = _floats(X).reshape(len(X), shape.channels, -1)
@@ -85,6 +88,16 @@ def as_signals_like(X: Any, shape: Shape) -> Signals:
     signals, _ = as_signals(X, None if squeezed else shape.time_axis)
     shape.check(signals)
     return signals
+
+
+def _whole_beside_run(X: Any, names: Sequence[str]) -> list[str]:
+    """Columns of integers beside a numbered run of decimal samples, such as `animal`."""
+    if is_long(X) or not (found := runs(names, range(len(names)))):
+        return []
+    kinds, numbered = [dtype.kind for dtype in X.dtypes], {at for run in found for _, at in run}
+    if 2 * len(numbered) < len(names) or any(kinds[at] != "f" for _, at in found[0]):
+        return []
+    return [name for at, name in enumerate(names) if at not in numbered and kinds[at] in "biu"]
 
 
 def _is_rectangular(X: Any) -> bool:

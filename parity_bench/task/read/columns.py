@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 
 from parity_bench.errors import InputError, listed
-from parity_bench.task.names import find, fold, is_index
+from parity_bench.task.names import find, fold, group_word, is_index
 
 Channels = list[list[int]]  # the places of each channel's columns
 
@@ -73,12 +73,16 @@ def _named(names: Sequence[str], free: list[int], item: str) -> list[int]:
         first, last = (
             place_of(names, end or names[-1], "task.columns") for end in item.split(":", 1)
         )
-        return list(range(first, last + 1))
-    found = [at for at in free if fnmatchcase(fold(names[at]), item) and not is_index(names[at])]
+        return [at for at in range(first, last + 1) if at in (first, last) or not _is_id(names[at])]
+    found = [at for at in free if fnmatchcase(fold(names[at]), item) and not _is_id(names[at])]
     numbered = runs(names, found)
     if numbered and len(numbered[0]) == len(found):  # a tool that sorts names puts X10 before X2
         return [at for _, at in numbered[0]]
     return found
+
+
+def _is_id(name: str) -> bool:
+    return is_index(name) or bool(group_word(name))
 
 
 def place_of(names: Sequence[str], name: object, key: str) -> int:

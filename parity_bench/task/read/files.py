@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from decimal import Decimal
 from pathlib import Path
 
 import pandas as pd
@@ -17,9 +18,9 @@ from parity_bench.task.read.integers import read_integers
 from parity_bench.task.read.npz import read_npz
 from parity_bench.task.read.text import COMPRESSED
 from parity_bench.task.read.ts import read_ts
-from parity_bench.task.read.wide import Keys
 from parity_bench.task.shape import Shape
-from parity_bench.task.source import Source, naming
+from parity_bench.task.source import Keys, Source, naming
+from parity_bench.task.spelling import Values, meaning
 
 # In order of choice. ARFF is here so that a folder with nothing else is told why it is refused.
 _FORMATS = (".ts", ".tsv", ".csv", ".txt", "", ".npz", ".parquet", ".xlsx", ".arff")
@@ -55,11 +56,29 @@ def read_new_inputs(path: str, data: Dataset, task: Mapping[str, object]) -> Sou
         if (kind := _format(file)) == ".ts":
             source = read_ts(file, labelled=False)
         elif kind == ".npz":
-            source = read_npz(file, None, shape.time_axis if shape.channels > 1 else None, False)
+            source = read_npz(
+                file, Keys(time_axis=shape.time_axis if shape.channels > 1 else None), False
+            )
         else:
-            source = wide.unlabelled(wide.open_table(file, keys), keys, shape, data.layout)
+            table = wide.open_table(file, keys)
+            source = wide.unlabelled(table, keys, shape, data.layout)
+            if source.label and not table.has_header:
+                _check_is_label(source.facts[source.label], data)
         shape.check(source.signals)
     return source
+
+
+def _check_is_label(column: "pd.Series[str]", data: Dataset) -> None:
+    """Decimals where a label was expected are a sample, and the signals are then too long."""
+    meanings = set(Values.of(column, any_case=True).meanings)
+    if any(
+        isinstance(meant, Decimal) for meant in meanings - set(map(meaning, data.classes.names))
+    ):
+        raise InputError(
+            "it has no header and a column more than the training signals, but column "
+            f"{column.name} "
+            "holds no labels. Give signals of the same length."
+        )
 
 
 def _format(file: Path) -> str:
@@ -73,9 +92,7 @@ def _read(file: Path, keys: Keys, like: Source | None) -> Source:
         return wide.labelled(wide.open_table(file, keys), keys, like)
     if keys.columns is not None or (kind == ".ts" and keys.label is not None):
         raise InputError("only a table has columns. Drop task.label and task.columns.")
-    return (
-        read_ts(file, True) if kind == ".ts" else read_npz(file, keys.label, keys.time_axis, True)
-    )
+    return read_ts(file, True) if kind == ".ts" else read_npz(file, keys, True)
 
 
 def _pair(folder: Path, test_file: Path | None = None) -> list[Path]:
@@ -110,8 +127,12 @@ def _joined(train: Source, test: Source, keys: Keys) -> Source:
     limits.check_signals(len(ours) + len(theirs), ours.samples.size + theirs.samples.size)
     spelt = {fold(name): name for name in train.facts} | {fold(test.label): train.label}
     facts = test.facts.rename(columns=lambda name: spelt.get(fold(name), name))
+    unique = []
     for name in train.facts.columns.symmetric_difference(facts.columns):
-        if keys.group is None and group_word(name):
+        own = train.facts[name] if name in train.facts else facts[name]
+        if keys.group is None and group_word(name) and not own.duplicated().any():
+            unique.append(name)  # such as the name of each row's file
+        elif keys.group is None and group_word(name):
             raise InputError(
                 f"only one of the two files has groups, as {name}. Add them to the other, or set "
                 "task.group=none."
@@ -119,7 +140,9 @@ def _joined(train: Source, test: Source, keys: Keys) -> Source:
     return replace(
         train,
         inputs=Signals.joined([theirs, ours]),
-        facts=pd.concat([train.facts.astype("string"), facts.astype("string")]),
+        facts=pd.concat([train.facts.astype("string"), facts.astype("string")]).drop(
+            columns=unique
+        ),
         notes=(
             *train.notes,
             *(f"In the test file: {n}" for n in test.notes if n not in train.notes),

@@ -5,18 +5,19 @@ from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
 
+import numpy as np
 import pandas as pd
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from parity_bench import limits
-from parity_bench.errors import InputError
-from parity_bench.task.names import fold, group_word, label_column
+from parity_bench.errors import InputError, listed
+from parity_bench.task.names import fold, label_column
 from parity_bench.task.read.arrays import as_signals
-from parity_bench.task.source import Source
+from parity_bench.task.source import Keys, Source
 
 
-def read_npz(file: Path, label: object, time_axis: object, labelled: bool) -> Source:
+def read_npz(file: Path, keys: Keys, labelled: bool) -> Source:
     with file.open("rb") as stream:
         try:
             archive = ZipFile(stream)
@@ -37,50 +38,53 @@ def read_npz(file: Path, label: object, time_axis: object, labelled: bool) -> So
             f"it holds {', '.join(list(arrays)[:10]) or 'nothing'}, and needs one X and one y. "
             "Save it with np.savez(path, X=X, y=y)."
         )
-    if (X := arrays.pop(found[0])) is None:
+    if (X := arrays.pop(found[0])).dtype == object:
         raise _pickled("X", "Save numbers, and pad shorter signals with NaN.")
-    signals, filled = as_signals(X, time_axis)
+    signals, filled = as_signals(X, keys.time_axis)
     names = list(arrays)
-    label = "y" if label is None and "y" in map(fold, names) else label
-    name = names[label_column(names, label)] if labelled else None
-    facts = {key: _fact(key, values, len(X), key == name) for key, values in arrays.items()}
-    columns = {key: values for key, values in facts.items() if values is not None}
-    frame = pd.DataFrame(columns, pd.RangeIndex(len(X), name="row"))
-    return Source(
-        signals, frame, name or next((n for n in columns if fold(n) == "y"), None), (), filled
-    )
-
-
-def _fact(name: str, values: NDArray[Any] | None, rows: int, is_label: bool) -> list[Any] | None:
-    """None for an array that is no fact about each row, such as a rate."""
-    needed = is_label or group_word(name)
-    if values is None:
-        if needed:
-            raise _pickled(name, f"Save it as np.asarray({name}, dtype=str).")
-        return None
-    if values.shape in ((rows,), (rows, 1)) and values.dtype.kind in "biufSU":
-        cells = values.ravel().tolist()
-        return [c.decode(errors="backslashreplace") if isinstance(c, bytes) else c for c in cells]
-    if is_label or (needed and values.size > 1):
-        raise InputError(
-            f"{name} has shape {values.shape} and type {values.dtype}. Save one name or whole "
-            f"number for each of the {rows:,} rows of X."
-        )
-    return None
+    asked = "y" if keys.label is None and "y" in map(fold, names) else keys.label
+    label = names[label_column(names, asked)] if labelled else None
+    needed = set(map(fold, [label, *(keys.groups if keys.group else ["groups"])]))
+    facts = {}
+    for name, values in arrays.items():
+        fits = values.size == len(X) == max(values.shape, default=1)
+        if values.dtype != object and fits and values.dtype.kind != "V":
+            cells = values.ravel().tolist()
+            facts[name] = [
+                c.decode(errors="backslashreplace") if isinstance(c, bytes) else c for c in cells
+            ]
+        elif not labelled:
+            continue
+        elif values.dtype == object and (fold(name) in needed or (fits and keys.group is None)):
+            raise _pickled(
+                name,
+                f"Save it as np.asarray({name}, dtype=str), since it may name the classes or "
+                "groups.",
+            )
+        elif name == label or (fold(name) in needed and values.size > 1):
+            raise InputError(
+                f"{name} has shape {values.shape} and type {values.dtype}. Save one name or whole "
+                f"number for each of the {len(X):,} rows of X."
+            )
+    unread = [name for name in names if name not in facts]
+    notes = (f"Arrays not used: {listed(unread)}.",) if unread else ()
+    frame = pd.DataFrame(facts, pd.RangeIndex(len(X), name="row"))
+    label = label or next((name for name in facts if fold(name) == "y"), None)
+    return Source(signals, frame, label, notes, filled)
 
 
 def _pickled(name: str, cure: str) -> InputError:
     return InputError(f"{name} holds Python objects, which are never unpickled. {cure}")
 
 
-def _array(archive: ZipFile, member: str) -> NDArray[Any] | None:
-    """None for Python objects. The shape is checked first: a small file can inflate to any size."""
+def _array(archive: ZipFile, member: str) -> NDArray[Any]:
+    """Objects become None. The shape is checked first: a small file can inflate to any size."""
     with archive.open(member) as stream:
         first = npy.read_magic(stream) == (1, 0)
         read_header = npy.read_array_header_1_0 if first else npy.read_array_header_2_0
         shape, _, dtype = read_header(stream)
         if dtype.hasobject:
-            return None
+            return np.broadcast_to(np.array(None), shape)
         limits.check_signals(0, math.prod(shape))
         size, limit = math.prod(shape) * dtype.itemsize, 8 * limits.SIGNAL_VALUES
         limits.check_size(f"bytes in {member}", size, limit, "Save a smaller array.")

@@ -17,15 +17,17 @@ from parity_bench import limits
 from parity_bench.arrays import Floats
 from parity_bench.errors import InputError, listed
 from parity_bench.task.names import fold
+from parity_bench.task.read.columns import runs
 from parity_bench.task.read.form import Cells, Form, comments, head_of, split
-from parity_bench.task.read.text import Lines, as_numbers, numbered_lines, read_lines
+from parity_bench.task.read.text import Lines, as_numbers, is_number, numbered_lines, read_lines
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _PARQUET = (".parquet", ".pq")
 _FRACTION = re.compile(r"[-+−]?[0-9]*([.,])[0-9]+([eE].*)?")
 _END_COLUMNS, _PIECE_CELLS = 4, 2**22
+_PANDAS = tuple(map(int, pd.__version__.split(".")[:2]))
 # Before 3.1, pandas' default parser can be off in the last bit.
-_EXACT: dict[str, Any] = {"float_precision": "round_trip"} if pd.__version__ < "3.1" else {}
+_EXACT: dict[str, Any] = {"float_precision": "round_trip"} if _PANDAS < (3, 1) else {}
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,6 +97,10 @@ def _from_parquet(file: Path) -> Table:
         ) from None
     if frame.empty:
         raise InputError("it has no rows. Save one for each input.")
+    for name in frame.columns[frame.dtypes == "object"]:  # some writers store text as bytes
+        frame[name] = frame[name].map(
+            lambda v: v.decode(errors="backslashreplace") if isinstance(v, bytes) else v
+        )
     frame = frame.reset_index(drop=not any(frame.index.names), allow_duplicates=True)
     piece = frame.set_axis(range(frame.shape[1]), axis=1).rename_axis("row")
     return Table(list(map(str, frame.columns)), True, [piece])
@@ -164,7 +170,8 @@ def _text_columns(form: Form, width: int, fractions: set[int]) -> set[int]:
         exact = {at for at, name in enumerate(names) if fold(name) == "integer"} or {0}
         fractions = fractions - exact
     ends = {*range(_END_COLUMNS), *range(width - _END_COLUMNS, width)}
-    worded = {at for at, name in enumerate(names) if not re.search("[0-9]", name)}
+    numbered = {at for run in runs(names, range(len(names))) if len(run) > 3 for _, at in run}
+    worded = {at for at, name in enumerate(names) if at not in numbered and not is_number(name)}
     return (ends | worded) - fractions
 
 

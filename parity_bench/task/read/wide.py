@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from decimal import Decimal
 from functools import partial
 from pathlib import Path
@@ -19,30 +19,14 @@ from parity_bench.task.read.form import form_of_signals
 from parity_bench.task.read.samples import completed
 from parity_bench.task.read.table import Table, read_table
 from parity_bench.task.shape import Layout, Shape
-from parity_bench.task.source import Source, place
+from parity_bench.task.source import Keys, Source, place
 from parity_bench.task.spelling import Values, meaning
 
 _THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _SMALL = re.compile(r"[-+]?[0-9]{1,3}")
 _FEWEST_ROWS = 5  # in fewer, a sample is often a whole number by chance
+_FILLED = 0.8  # with more cells empty, a column is the end of the longer signals
 _MOST_FACTS = 8  # at an end of a table without a header; more columns are samples
-
-
-@dataclass(frozen=True)
-class Keys:
-    """The user's settings for a file of signals."""
-
-    label: object = None
-    group: object = None
-    columns: object = None
-    time_axis: object = None
-
-    @property
-    def groups(self) -> list[object]:
-        """The columns that task.group names."""
-        if self.group is None or fold(self.group) == "none":
-            return []
-        return list(self.group) if isinstance(self.group, list | tuple) else [self.group]
 
 
 def open_table(file: Path, keys: Keys) -> Table:
@@ -129,7 +113,7 @@ def _label_without_header(table: Table, keys: Keys, groups: list[int]) -> int:
             "names or whole numbers, unlike the samples. Counting from 0, say which is which with "
             "task.label, task.group and task.columns=FIRST:LAST."
         )
-    return [*named, *ends, 0][0]
+    return next(iter(named or ends), 0)
 
 
 def _ends(table: Table, known: list[int], constants: bool = False) -> list[int]:
@@ -141,12 +125,14 @@ def _ends(table: Table, known: list[int], constants: bool = False) -> list[int]:
     places = [at for at in range(len(table.names)) if at not in known]
     for side in (places, places[::-1]):
         for at in side[:_MOST_FACTS]:
-            meanings = Values.of(table.text([at]).iloc[:, 0], any_case=True).meanings
-            kinds = set(map(type, meanings))
-            whole = decimals and kinds == {int}
-            if not whole and kinds - {type(None)} != {str}:
+            values = Values.of(table.text([at]).iloc[:, 0], any_case=True)
+            present = [meant is not None for meant in values.meanings]
+            kinds = {type(meant) for meant in values.meanings if meant is not None}
+            filled = values.counts[present].sum() >= _FILLED * len(values.codes)
+            whole = decimals and kinds == {int} and filled
+            if not whole and kinds != {str}:
                 break
-            if constants or len(meanings) > 1 or not whole:
+            if constants or sum(present) > 1 or not whole:
                 found.add(at)
     return sorted(found)
 
@@ -173,8 +159,11 @@ def _source(
     names, used = table.names, [at for channel in channels for at in channel]
     signals = Signals.joined(parts)[np.concatenate([p.index for p in table.pieces]).argsort()]
     signals = replace(signals, columns=tuple(names[at] for at in used if table.has_header))
+    if table.has_header and len(channels) > 1:
+        stems = (re.sub(r"[\W_]*[0-9]+$", "", names[own[0]]) for own in channels)
+        signals = replace(signals, channel_names=tuple(stems))
     others = sorted(set(range(len(names))) - {*used, label})
-    spare = _spare_samples(table, others).difference(groups)
+    spare = _spare_samples(table, others, used).difference(groups)
     facts = table.text([at for at in (label, *others) if at is not None and at not in spare])
     spans = [f"{names[channel[0]]} to {names[channel[-1]]}" for channel in channels]
     note = "" if table.has_header else "There is no header, so columns are counted from 0. "
@@ -184,11 +173,12 @@ def _source(
     return Source(signals, facts, name, (note, *table.notes), filled, any_case=True)
 
 
-def _spare_samples(table: Table, others: list[int]) -> set[int]:
+def _spare_samples(table: Table, others: list[int], used: list[int]) -> set[int]:
     """Samples that task.columns leaves out are no facts about their row."""
     if table.has_header:
-        long = [run for run in runs(table.names, range(len(table.names))) if len(run) > 3]
-        spare = {at for run in long for _, at in run}.intersection(others)
+        found = [{at for _, at in run} for run in runs(table.names, range(len(table.names)))]
+        alike = [run for run in found if run.intersection(used) or len(run) > _MOST_FACTS]
+        spare = set().union(*alike).intersection(others)
     else:
         spare = set(others if len(others) > _MOST_FACTS else ())
     return spare.difference(_ends(table, [])) if spare else spare
