@@ -2,7 +2,8 @@
 
 Labels are drawn at random for the integers 0 to 9,999, so no representation is better than another.
 The splits and the comparison are the product's own. The features and their clusters use no labels,
-so they are computed once, and fifty votes are calibrated in one product.
+so they are computed once, and fifty votes are calibrated in one product. Across data sets, equally
+good models are scored on 20 rows each, so that many of their figures tie.
 
 Usage: python benchmarks/false_findings.py [GROUPS]
 """
@@ -18,9 +19,13 @@ from parity_bench import Kind, Representation
 from parity_bench.model.exact import Exact
 from parity_bench.parallel import process_map
 from parity_bench.protocol import trials
+from parity_bench.result.across import across
+from parity_bench.result.chance import Standing
 from parity_bench.result.comparison import group_runs
 from parity_bench.result.confusion import Confusion
 from parity_bench.result.evaluation import Evaluation, Predictions, Result
+from parity_bench.result.long_table import long_table
+from parity_bench.result.paired import ALPHA
 from parity_bench.result.run import Identity, Run
 from parity_bench.task.given import from_arrays
 
@@ -73,7 +78,7 @@ def evaluations(data, made, predict):
 
 
 def findings(data, predict, sizes, generator):
-    """Whether a group of each size has a finding, under each protocol."""
+    """For each protocol and size: whether a pair differs, a run beats chance, and both do."""
     full = evaluations(data, trials.full(data, (), None, 42, 20, 0.2), predict)
     by_protocol = {
         "full": full,
@@ -83,15 +88,30 @@ def findings(data, predict, sizes, generator):
     }
     order, found = generator.permutation(len(full)), []
     for protocol, size in product(PROTOCOLS, sizes):
-        runs = [
-            Run(
-                Identity("", {"n": str(n)}, "", "", "", ""),
-                Result(tuple(by_protocol[protocol][n]), data.classes),
-            )
-            for n in order[:size]
-        ]
-        found.append(any(pair.found for pair in group_runs(runs)[0].pairs))
+        (group,) = group_runs([run_of(n, by_protocol[protocol][n], data) for n in order[:size]])
+        differs = any(pair.p_holm < ALPHA for pair in group.pairs)
+        above = any(entry.standing is Standing.ABOVE for entry in group.entries)
+        found.append([differs, above, any(pair.found for pair in group.pairs)])
     return found
+
+
+def run_of(model, scored, data, task=""):
+    identity = Identity("", {"task": task, "model": str(model)}, "", "", task, "")
+    return Run(identity, Result(tuple(scored), data.classes))
+
+
+def across_sets(sets, models, seed):
+    """Whether a difference is found among models that are each right on 95% of the rows."""
+    generator, labels = np.random.default_rng(seed), np.arange(20) % 2
+    data, runs = from_arrays(INTEGERS[:20], labels), []
+    for task, model in product(range(sets), range(models)):
+        scored = [
+            Evaluation(kind, (), Confusion.count(labels, labels ^ wrong, 2), 20)
+            for kind in (Kind.VALIDATION, Kind.TEST)
+            for wrong in [generator.random(20) > 0.95]
+        ]
+        runs.append(run_of(model, scored, data, f"set{task}"))
+    return any(p < ALPHA for p in across(long_table(group_runs(runs))).tests.values())
 
 
 def random_data(shares, generator):
@@ -123,13 +143,18 @@ def rates(function, groups):
 def main(groups=1000):
     second, rows, worst = second_clusters(), [], 0
     for name, shares in LABELS.items():
-        false = rates(partial(null_group, second, shares), groups).reshape(len(PROTOCOLS), -1)
-        power, worst = rates(partial(true_gap, shares), groups), max(worst, false.max())
+        false = rates(partial(null_group, second, shares), groups)[:, :2]
+        false = false.reshape(len(PROTOCOLS), -1, 2).transpose(0, 2, 1).reshape(len(PROTOCOLS), -1)
+        power, worst = rates(partial(true_gap, shares), groups)[:, 2], max(worst, false.max())
         rows += [
             [name, p, *(100 * f), 100 * w] for p, f, w in zip(PROTOCOLS, false, power, strict=True)
         ]
-    headers = ["Labels", "Protocol", *(f"{size} runs" for size in SIZES), "Power"]
-    print(tabulate(rows, headers, "github", floatfmt=".1f"))
+    headers = [f"{what}, {size} runs" for what in ("Pairs", "Chance") for size in SIZES]
+    print(tabulate(rows, ["Labels", "Protocol", *headers, "Power"], "github", floatfmt=".1f"))
+    for sets, models in ((8, 2), (30, 2), (14, 4)):
+        false = rates(partial(across_sets, sets, models), groups)
+        print(f"Across {sets} data sets, {models} configurations: {100 * false:.1f}")
+        worst = max(worst, false)
     return int(worst > LIMIT)
 
 

@@ -15,7 +15,7 @@ from hydra.core.global_hydra import GlobalHydra
 from hydra.core.hydra_config import HydraConfig
 
 from parity_bench.config.modules import is_installed
-from parity_bench.tracker import helper
+from parity_bench.tracker import process
 from parity_bench.tracker.location import VARIABLE
 
 _CHECKOUT = Path(__file__).resolve().parents[1]
@@ -33,7 +33,7 @@ def as_a_process(folder, arguments, env=None):
         chdir(folder),
         patch.dict(os.environ, env or {}),
         patch.object(sys, "argv", list(arguments)),
-        patch.object(helper, "_idle", helpers),
+        patch.object(process, "_idle", helpers),
         patch.object(GlobalHydra.instance(), "hydra", None),
         patch.object(HydraConfig.instance(), "cfg", None),
         _own_imports(),

@@ -12,6 +12,7 @@ import time
 import urllib.request
 from contextlib import closing, contextmanager, suppress
 from functools import cache
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -47,6 +48,16 @@ def job(*overrides, **objects):
     composer = _composer(Path.cwd(), Path("conf").is_dir())
     lines = [line for text in overrides for line in text.split()]
     return Job(composer.settings(lines), Parts(composer.sources, objects))
+
+
+def runs_of(*points, **axes):
+    """Real runs that are never stored: each point with each combination of the axes."""
+    from parity_bench.config.identity import identify
+    from parity_bench.result.run import Run
+
+    swept = [" ".join(map("{}={}".format, axes, own)) for own in product(*axes.values())]
+    jobs = [job(*QUICK, point, more) for point in points for more in swept]
+    return [Run(identify(one), one.bench.run(), str(at), started=at) for at, one in enumerate(jobs)]
 
 
 @cache

@@ -7,8 +7,8 @@ directory. A `run_id` may be any start of the id that no other run has.
 import warnings
 from typing import TYPE_CHECKING, Any
 
-from parity_bench.tracker.helper import reading
 from parity_bench.tracker.location import DEFAULT_EXPERIMENT, Location
+from parity_bench.tracker.process import reading
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -32,22 +32,22 @@ def load_runs(
     sweep
         Only the runs of one command: its id, or "last".
     """
-    with reading(Location.find(tracking_uri), experiment) as store:
+    with reading(Location.find(tracking_uri), experiment) as process:
         from parity_bench.report.frames import ranked_frame
-        from parity_bench.result.comparison import group_runs
+        from parity_bench.report.searches import groups_of
 
-        return ranked_frame(group_runs(store.ask("select", filter_string, sweep).runs))
+        return ranked_frame(groups_of(process.select(filter_string, sweep)())[0])
 
 
 def load_predictions(
     run_id: str, evaluation: str = "test", tracking_uri: str | None = None
 ) -> "pd.DataFrame":
     """A run's scored rows, with the task's own labels. `evaluation` is test, val or in_sample."""
-    with reading(Location.find(tracking_uri), None) as store:
+    with reading(Location.find(tracking_uri), None) as process:
         from parity_bench.report.frames import predictions_frame
 
-        run = store.ask("run", run_id)
-        return predictions_frame(store.ask("predictions", run, evaluation), run.result.classes)
+        run = process.store.run(run_id)
+        return predictions_frame(process.store.predictions(run, evaluation), run.result.classes)
 
 
 def load_model(
@@ -65,11 +65,13 @@ def load_model(
     arrays, functions or estimators needs the same arguments again.
     """
     location = Location.find(tracking_uri)
-    with reading(location, None) as store:
+    with reading(location, None) as process:
         from parity_bench.api.inputs import prepared
         from parity_bench.jobs.rerun import Rerun
 
-        rerun = Rerun.of(run_id, location, store, *prepared(X, y, groups, steps, config_dir))
+        rerun = Rerun.of(
+            run_id, location, process.store, *prepared(X, y, groups, steps, config_dir)
+        )
         model = rerun.frozen_model()
     for group in rerun.changed_code:
         warnings.warn(

@@ -12,8 +12,8 @@ from typing import NoReturn
 from parity_bench.cli.arguments import COMMANDS, parse
 from parity_bench.errors import InputError, JobError, StoreError
 from parity_bench.jobs.stopping import Interrupted, raise_on_signals
-from parity_bench.tracker.helper import close_idle
 from parity_bench.tracker.location import refuse_password
+from parity_bench.tracker.process import close_idle
 
 
 def main() -> NoReturn:

@@ -1,7 +1,6 @@
 """Recompute both studies as ordinary runs, and set them beside the published figures."""
 
 from argparse import Namespace
-from functools import partial
 
 from parity_bench.config.compose import Composer
 from parity_bench.config.grid import expand
@@ -37,7 +36,7 @@ def main(options: Namespace) -> None:
 
         verdicts = [judge(claim, runs(claim.run), runs(claim.best_of)) for claim in claims]
         shown = {name: runs(command) for name, command in SHOWN.items()}
-        files = reproduce_files(verdicts, shown, partial(runner.helper.ask, "predictions"))
+        files = reproduce_files(verdicts, shown, runner.process.store.predictions)
     path = output.write(options.out, "reproduce", files)
     print(verdict_table(verdicts, brief=True), "", *summary(verdicts), sep="\n")
     print(f"\n{len(outcome.distinct)} runs stored in {destination}.\nWrote {path}.")

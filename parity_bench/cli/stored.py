@@ -8,16 +8,16 @@ from parity_bench.config.compose import Composer
 from parity_bench.config.parts import Parts
 from parity_bench.config.sources import Sources
 from parity_bench.jobs.rerun import Rerun
-from parity_bench.tracker.helper import reading
 from parity_bench.tracker.location import Location
+from parity_bench.tracker.process import reading
 
 
 @contextmanager
 def rerun_of(options: Namespace) -> Iterator[Rerun]:
     location, sources = Location.find(options.tracking_uri), Sources(options.config_dir)
-    with reading(location, None) as store:
+    with reading(location, None) as process:
         composer = Composer.open(sources)
 
-        import parity_bench.protocol.bench  # noqa: F401  (while the helper imports MLflow)
+        import parity_bench.protocol.bench  # noqa: F401  (while that process imports MLflow)
 
-        yield Rerun.of(options.run, location, store, composer, Parts(sources))
+        yield Rerun.of(options.run, location, process.store, composer, Parts(sources))

@@ -12,8 +12,8 @@ from pathlib import Path
 import psutil
 
 from parity_bench.errors import InputError, StoreError, check_int
-from parity_bench.tracker.helper import Helper
 from parity_bench.tracker.location import QUIET_MLFLOW, VARIABLE, Location
+from parity_bench.tracker.process import StoreProcess
 
 _HOST = "127.0.0.1"
 _LEAN = {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false", "MLFLOW_ENABLE_AI_GATEWAY": "false"}
@@ -34,12 +34,12 @@ def main(options: Namespace) -> None:
             f"Port {port} cannot be used: {os.strerror(error.errno or 0).lower()}. Choose another "
             "with --port."
         ) from None
-    helper = Helper()
+    process = StoreProcess()
     try:
-        helper.ask("read", location, None)  # the server would migrate a store that this refuses
-        page = helper.ask("prepare_view")
+        process.open_to_read(location, None)  # the server would migrate a store that this refuses
+        page = process.prepare_view()
     finally:
-        helper.close()
+        process.close()
     print("Starting the MLflow UI. Ctrl-C stops it.", flush=True)
     _serve(location.uri, location.path.parent, port, page)
 

@@ -35,7 +35,7 @@ def identify(job: Job) -> Identity:
         notes=job.notes,
         tags=_tags(tracking.get("tags") or {}),
         remark=_short("tracking.note", tracking.get("note") or ""),
-        channels=job.channels,
+        rows_id=job.schedule.rows_id,
     )
 
 
@@ -52,7 +52,7 @@ def _reuse_id(job: Job, config: str, data: str) -> str:
     known += [
         versions(NUMERICAL),
         job.encoding.largest,
-        job.channels,
+        job.schedule.rows_id,
         job.parts.launch if live else "",
     ]
     sample = b"" if job.sample_features is None else job.sample_features.tobytes()

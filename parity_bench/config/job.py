@@ -115,10 +115,6 @@ class Job:
 
         return as_dataset(self._task.function(), **self._for_arrays)
 
-    @property
-    def channels(self) -> int | None:
-        return self.data.signals.channels if self.data.recorded else None
-
     @cached_property
     def _data_key(self) -> Hashable:
         return self._task, self.span, repr(self._for_arrays)

@@ -50,6 +50,14 @@ class Schedule:
         return digest(*(np.ascontiguousarray(array).data.cast("B") for array in arrays))
 
     @cached_property
+    def rows_id(self) -> str:
+        """Equal for the same labelled rows in the same channels, however they are split."""
+        data = self.data
+        channels = data.signals.channels if data.recorded else 0
+        arrays = data.keys.astype("<u8"), data.labels.astype("<u2"), np.array([channels], "<u8")
+        return digest(*(array.data.cast("B") for array in arrays))
+
+    @cached_property
     def validation(self) -> "Schedule":
         """The validation trials alone, on a data set that holds no test row and labels no range."""
         return Schedule(*validation_part(self.data, self.trials))

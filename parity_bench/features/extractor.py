@@ -66,6 +66,15 @@ class Extractor:
     def columns(self) -> list[Column]:
         return self.layout.columns
 
+    @cached_property
+    def frequencies(self) -> dict[str, tuple[float, float]]:
+        """Each band's lowest and highest, in cycles a sample. Empty unless the transform says."""
+        spans = getattr(unbound(self.decomposition), "frequencies", None)
+        if spans is None:
+            return {}
+        own = getattr(self.decomposition, "keywords", {})
+        return dict(spans(**wanted(spans, {"length": self.layout.length, **self.settings, **own})))
+
     def __call__(self, inputs: Inputs) -> Floats:
         """A row of features per input. Each column is contiguous in memory."""
         features = np.zeros((self.layout.width, len(inputs)))

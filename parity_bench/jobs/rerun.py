@@ -20,16 +20,16 @@ from parity_bench.config.settings import GROUPS, Settings
 from parity_bench.config.steps import SHARED_KEYS
 from parity_bench.errors import InputError, as_input_error
 from parity_bench.options import Node, settings_of
-from parity_bench.result.evaluation import Predictions
 from parity_bench.result.kinds import Kind
 from parity_bench.result.run import CONFIG_FILE, FINGERPRINT, Run
 from parity_bench.task.integers import Range
-from parity_bench.tracker.helper import Helper
 from parity_bench.tracker.location import Location
 from parity_bench.tracker.provenance import version_tags
 
 if TYPE_CHECKING:
     from sklearn.pipeline import Pipeline
+
+    from parity_bench.tracker.store import Store
 
 _PLAIN = ("data", "wavelet", "boundary", "level", "bands", "seed")
 _DATA = "The data is not the run's: its rows, shape, labels, groups or splits have changed."
@@ -41,16 +41,16 @@ class Rerun:
 
     run: Run
     job: Job
-    store: Helper
+    store: "Store"
     moved: frozenset[str]  # the settings whose files were found in another place
 
     @classmethod
     def of(
-        cls, run_id: str, location: Location, store: Helper, composer: Composer, parts: Parts
+        cls, run_id: str, location: Location, store: "Store", composer: Composer, parts: Parts
     ) -> "Rerun":
-        run: Run = store.ask("run", run_id)
+        run = store.run(run_id)
         try:
-            stored = yaml.safe_load(store.ask("file", run, CONFIG_FILE) or b"")
+            stored = yaml.safe_load(store.file(run, CONFIG_FILE) or b"")
             values = {key: stored[key] for key in _PLAIN} | {g: dict(stored[g]) for g in GROUPS}
         except (yaml.YAMLError, TypeError, KeyError, ValueError):
             raise InputError(
@@ -72,8 +72,8 @@ class Rerun:
     @cached_property
     def same_data(self) -> bool:
         then = self.run.identity
-        same_shape = then.channels in (None, self.job.channels)
-        return same_shape and then.data_id == self.job.schedule.data_id
+        same_rows = then.rows_id in (None, self.job.schedule.rows_id)
+        return same_rows and then.data_id == self.job.schedule.data_id
 
     @cached_property
     def changed_code(self) -> list[str]:
@@ -117,7 +117,7 @@ class Rerun:
         (found,) = result.evaluations
         same = found.confusion.matrix == stored[found.name].confusion.matrix
         if same and found.predictions:
-            rows: Predictions = self.store.ask("predictions", self.run, found.name)
+            rows = self.store.predictions(self.run, found.name)
             same = np.array_equal(rows.predicted, found.predictions.predicted)
         if not same:
             reasons = self.changes or ["No change in data, code or libraries explains it."]

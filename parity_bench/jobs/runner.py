@@ -19,9 +19,9 @@ from parity_bench.jobs.outcome import Outcome
 from parity_bench.jobs.stopping import Interrupted
 from parity_bench.overrides import Point
 from parity_bench.result.evaluation import Result
-from parity_bench.result.run import CONFIG_FILE, Identity, Run
-from parity_bench.tracker.helper import Helper, borrow, give_back
+from parity_bench.result.run import CONFIG_FILE, Identity
 from parity_bench.tracker.location import DEFAULT_EXPERIMENT, Location
+from parity_bench.tracker.process import StoreProcess, borrow, give_back
 
 Files = Mapping[str, bytes]
 
@@ -51,7 +51,7 @@ class Destination:
 class Runner:
     """Use it in a `with` block, which ends the runs that are left open and says what is stored.
 
-    The helper process is borrowed only once a job has passed its quick checks.
+    The store's process is borrowed only once a job has passed its quick checks.
     """
 
     def __init__(self, parts: Parts, destination: Destination) -> None:
@@ -59,29 +59,29 @@ class Runner:
         self.outcome = Outcome(parts.launch)
         self.waiting: dict[Point, Job] = {}
         self.stored_elsewhere = 0  # by earlier commands, or by a launcher's workers
-        self._helper: Helper | None = None
+        self._process: StoreProcess | None = None
         self._opened = False
         self._identities: dict[Point, Identity] = {}
         self._finishing: list[Future[Any]] = []
 
     @property
-    def helper(self) -> Helper:
-        self._helper = self._helper or borrow(self.destination.location)
-        return self._helper
+    def process(self) -> StoreProcess:
+        self._process = self._process or borrow(self.destination.location)
+        return self._process
 
     def open(self, create: bool = True) -> None:
         """Start to open the store. A server must answer first; a file fails soon enough."""
         if not self._opened:
             self._opened, to = True, self.destination
             place = to.location, to.experiment, self.parts.launch, self.parts.sources.root
-            self.helper.send("write", *place, create)
+            self.process.open_to_write(*place, create)
             if to.location.path is None:
                 self.wait()
 
     def wait(self) -> None:
         """Block until everything so far is stored."""
-        self.helper.drain()
-        self.helper.check()
+        self.process.drain()
+        self.process.check()
 
     def plan(self, settings: Iterable[Settings]) -> list[Point]:
         """Check every job before any runs. Returns the distinct ones that are not reused."""
@@ -91,7 +91,7 @@ class Runner:
                 job.check()
         if not (jobs := {p: job for p, job in jobs.items() if p not in outcome.failures}):
             raise outcome.refusal()
-        _ = self.helper  # it imports MLflow while this process imports scikit-learn
+        _ = self.process  # it imports MLflow while this process imports scikit-learn
         if self.destination.location.path is None:  # a file is made only for a valid job
             self.open()
         first: dict[str, Point] = {}
@@ -114,19 +114,18 @@ class Runner:
             job = Job(settings, self.parts)
         identity = self._identities[settings.overrides] = identify(job)
         self.open()
-        self.helper.check()
+        self.process.check()
         if not planned and self._reuse([identity]):
-            stored: list[Run] = self.helper.ask("launched")
+            stored = self.process.store.launched()
             return next(run.result for run in stored if run.identity.reuse_id == identity.reuse_id)
         files = {CONFIG_FILE: yaml.safe_dump(job.recipe, sort_keys=False).encode(), **(files or {})}
-        self.helper.send("start", identity, time.time())
+        self.process.queued.start(identity, time.time())
         try:
-            result = job.bench.run(checkpoint=self.helper.check)
+            result = job.bench.run(checkpoint=self.process.check)
         except Exception as error:
-            self.helper.send("fail", describe(error), files)
+            self.process.queued.fail(describe(error), files)
             raise
-        finishing = self.helper.send("finish", replace(result, model=None), files, time.time())
-        self._finishing.append(finishing)
+        self._finishing.append(self.process.finish(replace(result, model=None), files))
         return result
 
     def run_here(self, files: Mapping[Point, Files] | None = None) -> dict[Point, Any]:
@@ -144,7 +143,7 @@ class Runner:
 
     def account(self) -> Outcome:
         """Ask the store what it holds of this command. A job that is not there has failed."""
-        stored: dict[str, Run] = {r.identity.reuse_id: r for r in self.helper.ask("launched")}
+        stored = {run.identity.reuse_id: run for run in self.process.store.launched()}
         outcome = self.outcome
         causes: dict[str, str] = {}
         for point, identity in self._identities.items():
@@ -160,7 +159,7 @@ class Runner:
         return outcome
 
     def _reuse(self, identities: list[Identity]) -> list[str]:
-        reused: list[str] = self.helper.ask("reuse", identities) if self.destination.resume else []
+        reused = self.process.store.reuse(identities) if self.destination.resume else []
         self.stored_elsewhere += len(reused)
         return reused
 
@@ -168,16 +167,16 @@ class Runner:
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
-        if self._helper is None:
+        if self._process is None:
             return
-        self._helper.drain()
-        failure = self._helper.error or (error if isinstance(error, StoreError) else None)
+        self._process.drain()
+        failure = self._process.error or (error if isinstance(error, StoreError) else None)
         stored = self.stored_elsewhere + sum(bool(call.result()) for call in self._finishing)
-        if self._opened and not self._helper.error:
+        if self._opened and not self._process.error:
             with suppress(StoreError):
-                self._helper.ask("end_unfinished", "KILLED")
-                stored = len(self._helper.ask("launched")) if error else stored
-        give_back(self._helper)
+                self._process.store.end_unfinished("KILLED")
+                stored = len(self._process.store.launched()) if error else stored
+        give_back(self._process)
         planned = len({identity.reuse_id for identity in self._identities.values()})
         advice = (
             f"{stored:,} of {max(planned, stored):,} runs are stored. To go on, repeat the command "

@@ -18,6 +18,7 @@ from parity_bench.jobs.runner import Destination, Runner
 from parity_bench.overrides import Point
 from parity_bench.parallel import process_map
 from parity_bench.result.candidate import Candidate, Ranking, ranked
+from parity_bench.result.confusion import FOLD_SHARE
 from parity_bench.result.evaluation import Predictions
 from parity_bench.result.kinds import Kind
 from parity_bench.result.run import SEARCH_FILE, config_id
@@ -42,6 +43,7 @@ class Searched:
     outcome: Outcome
     models: dict[Point, Any]
     destination: Destination
+    tables: dict[Point, bytes]  # each winner's search.csv
 
     @property
     def omissions(self) -> list[str]:
@@ -65,10 +67,10 @@ def search(composer: Composer, parts: Parts, overrides: Sequence[str]) -> Search
 
         from parity_bench.report.frames import search_frame, to_csv
 
-        tables = {r.winner.overrides: {SEARCH_FILE: to_csv(search_frame(r))} for r in rankings}
+        tables = {one.winner.overrides: to_csv(search_frame(one)) for one in rankings}
         runner.plan(map(composer.settings, tables))
-        models = runner.run_here(tables)
-        return Searched(rankings, skipped, runner.account(), models, destination)
+        models = runner.run_here({point: {SEARCH_FILE: own} for point, own in tables.items()})
+        return Searched(rankings, skipped, runner.account(), models, destination, tables)
 
 
 def grid_of(composer: Composer, overrides: Sequence[str]) -> list[Point]:
@@ -121,7 +123,7 @@ def validate(
     results = process_map(candidate, range(len(grid)), "searching", each)
     for settings, found in zip(grid, results, strict=True):
         if runner:
-            runner.helper.check()
+            runner.process.check()
         if isinstance(found, Skipped):
             skipped[settings.overrides] = found
         else:
@@ -136,4 +138,7 @@ def validate(
 def _ranking(candidates: Sequence[Candidate], job: Job) -> Ranking:
     schedule = job.schedule.validation
     rows, units = np.concatenate([np.asarray(t.rows) for t in schedule.trials]), schedule.data.units
-    return Ranking(candidates, schedule.data.labels[rows], None if units is None else units[rows])
+    share = FOLD_SHARE if len(schedule.trials) > 1 else 1
+    return Ranking(
+        candidates, schedule.data.labels[rows], None if units is None else units[rows], share
+    )

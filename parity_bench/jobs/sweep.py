@@ -56,7 +56,7 @@ def sweep(
                 returned = launcher.launch(batch, start)
             if not in_process:
                 _take_note(runner, returned)
-            runner.helper.check()
+            runner.process.check()
 
 
 def _take_note(runner: Runner, returned: Sequence[JobReturn]) -> None:

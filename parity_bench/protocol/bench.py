@@ -19,7 +19,7 @@ from parity_bench.features.representation import Representation
 from parity_bench.model.learner import Learner, scores_of
 from parity_bench.parallel import thread_map
 from parity_bench.protocol.trial import Trial
-from parity_bench.result.confusion import Confusion
+from parity_bench.result.confusion import FOLD_SHARE, Confusion
 from parity_bench.result.evaluation import Clusters, Evaluation, Predictions, Result
 from parity_bench.result.kinds import Kind
 from parity_bench.task.dataset import Dataset
@@ -28,8 +28,6 @@ from parity_bench.task.integers import Draw, Range
 # How many feature values of a range one thread holds at a time.
 CHUNK_VALUES = 2**20
 _SCORED_VALUES = 2**23  # feature values that are scored at a time
-# Each fold trains on the rows that the others score, which can double the variance of their sum.
-_FOLD_WORTH = 0.5
 
 
 @dataclass(frozen=True)
@@ -70,7 +68,8 @@ class Bench:
             else:
                 done[trial] = self.score(trial, frozen, features)
         evaluations = tuple(pooled([done[trial] for trial in folds]) for folds in names.values())
-        return Result(evaluations, self.data.classes, frozen and self.whole(frozen))
+        leaks = self.data.recorded and any(e.unseen and e.kind.keeps_rows for e in evaluations)
+        return Result(evaluations, self.data.classes, frozen and self.whole(frozen), leaks=leaks)
 
     def fit(self, features: Floats, train: Rows, columns: Sequence[Column] = ()) -> Pipeline:
         """The only place where anything is fitted. `columns` says which features, if not all."""
@@ -109,7 +108,7 @@ class Bench:
 
     def score(self, trial: Trial, model: Pipeline, features: Floats) -> Evaluation:
         predictions = self.predict(trial, model, features)
-        found = self._evaluation(trial, model, *_counts(predictions, len(self.data.classes)))
+        found = self._evaluation(trial, model, *counts_of(predictions, len(self.data.classes)))
         if not trial.kind.keeps_rows:
             return found
         return replace(found, roc_auc=predictions.roc_auc(), predictions=predictions)
@@ -206,16 +205,21 @@ def pooled(folds: Sequence[Evaluation]) -> Evaluation:
     if not (parts := [fold.predictions for fold in folds if fold.predictions]):
         return Evaluation(first.kind, first.key, _sum(fold.confusion for fold in folds), rows)
     predictions = Predictions.pooled(parts)
-    counts, unseen = _counts(predictions, len(first.confusion.counts))
-    counts = replace(counts, worth=counts.worth * _FOLD_WORTH)
-    unseen = unseen and replace(unseen, worth=unseen.worth * _FOLD_WORTH)
+    counts, unseen = counts_of(predictions, len(first.confusion.counts), len(parts))
     return Evaluation(first.kind, first.key, counts, rows, None, area, unseen, predictions)
 
 
-def _counts(predictions: Predictions, classes: int) -> tuple[Confusion, Confusion | None]:
-    unseen = predictions.unseen
-    apart = None if unseen is None or unseen.all() else predictions.confusion(classes, unseen)
-    return predictions.confusion(classes), apart
+def counts_of(
+    rows: Predictions, classes: int, folds: int = 1
+) -> tuple[Confusion, Confusion | None]:
+    """Of all the rows, and of the unseen ones if some are not."""
+
+    def count(which: Mask | slice) -> Confusion:
+        counts = rows.confusion(classes, which)
+        return counts if folds == 1 else replace(counts, effective=counts.effective * FOLD_SHARE)
+
+    some_seen = rows.unseen is not None and not rows.unseen.all()
+    return count(slice(None)), count(np.asarray(rows.unseen)) if some_seen else None
 
 
 def _sum(counts: Iterable[Confusion]) -> Confusion:

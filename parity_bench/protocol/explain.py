@@ -11,12 +11,13 @@ from numpy.typing import NDArray
 
 from parity_bench.arrays import Floats
 from parity_bench.encoding.base import Custom, Encoding
+from parity_bench.features.layout import Column
 from parity_bench.protocol.bench import Bench
 from parity_bench.protocol.control import shuffle_test
 from parity_bench.protocol.variants import Variants
 from parity_bench.result.confusion import Confusion
 from parity_bench.result.evaluation import Predictions
-from parity_bench.result.explanation import Ablation, BitDetails, Explanation
+from parity_bench.result.explanation import Ablation, BitDetails, Explanation, Variant
 from parity_bench.result.kinds import Kind
 from parity_bench.task.inputs import Signals
 
@@ -35,22 +36,17 @@ def explain(
     rows = cast("Predictions", base.predictions)
     variants, classes = Variants(bench, rows), len(data.classes)
     bits = bit_details(variants)
-    parts = [
-        *_by_column(variants, "band", [column.band for column in columns]),
-        *_by_column(variants, "channel", [str(column.channel) for column in columns]),
-        *(() if bits else _by_stretch(variants)),
-    ]
-    unseen = slice(None) if rows.unseen is None or not rows.unseen.any() else rows.unseen
-    groups = None if rows.group is None else rows.group[unseen]
+    by_channel = list(_by_channel(variants))
+    parts = [*_by_band(variants), *by_channel, *(() if bits else _by_stretch(variants))]
     train, shown = bench.trials[0].train, _spread_over(range(len(columns)), _SHOWN_FEATURES)
     return Explanation(
         base=base,
         classes=data.classes.names,
-        control=shuffle_test(rows.label[unseen], rows.predicted[unseen], groups, classes, seed),
+        control=shuffle_test(rows.label, rows.predicted, rows.group, classes, seed),
         parts=parts,
         by_margin=_by_margin(rows, base.threshold, classes),
-        typical=_typical(bench),
-        features={columns[at].name: variants.features[train, at] for at in shown},
+        typical=_typical(bench, _telling_channels(bench, by_channel)),
+        features={_feature_name(bench, columns[at]): variants.features[train, at] for at in shown},
         labels=data.labels[train],
         bits=bits,
     )
@@ -60,20 +56,78 @@ def _spread_over(items: Sequence[int], most: int) -> list[int]:
     return [items[at] for at in np.unique(np.linspace(0, len(items) - 1, most).round().astype(int))]
 
 
-def _by_column(variants: Variants, noun: str, owners: list[str]) -> Iterator[Ablation]:
-    """`owners` names the part that each feature belongs to."""
-    names = list(dict.fromkeys(owners))
-    if len(names) < 2:
-        return
-    inside = {
-        " to ".join(dict.fromkeys([joined[0], joined[-1]])): np.isin(owners, joined)
-        for joined in map(np.ndarray.tolist, np.array_split(names, min(len(names), _MOST_PARTS)))
-    }
-    alone = {name: np.flatnonzero(mask).tolist() for name, mask in inside.items()}
-    without = {name: np.flatnonzero(~mask).tolist() for name, mask in inside.items()}
-    yield Ablation(
-        noun, variants.of_columns(without, f"{noun}s"), variants.of_columns(alone, f"{noun}s")
+def _by_band(variants: Variants) -> Iterator[Ablation]:
+    """From low to high frequency, where the transform says what its bands hold."""
+    extractor, rate = variants.bench.extractor, _rate(variants.bench)
+    spans, owners = extractor.frequencies, [column.band for column in extractor.columns]
+    joined, meanings = _joined(_by_frequency(variants.bench)), {}
+    for name, bands in joined.items():
+        meaning = ", ".join(bands) if len(bands) > 1 else ""
+        if rate and all(band in spans for band in bands):
+            low, high = min(spans[band][0] for band in bands), max(spans[band][1] for band in bands)
+            meaning = "; ".join(
+                filter(None, [meaning, f"{low * rate:.4g} to {high * rate:.4g} Hz"])
+            )
+        meanings[name] = meaning
+    yield from _by_column(variants, "band", owners, joined, meanings)
+
+
+def _by_frequency(bench: Bench) -> list[str]:
+    names = list(dict.fromkeys(column.band for column in bench.extractor.columns))
+    spans = bench.extractor.frequencies
+    return sorted(names, key=lambda name: sum(spans.get(name, (1, 1))))
+
+
+def _by_channel(variants: Variants) -> Iterator[Ablation]:
+    names = _channel_names(variants.bench)
+    owners, joined = (
+        [names[column.channel] for column in variants.bench.extractor.columns],
+        _joined(names),
     )
+    meanings = {name: ", ".join(own) for name, own in joined.items() if len(own) > 1}
+    yield from _by_column(variants, "channel", owners, joined, meanings)
+
+
+def _channel_names(bench: Bench) -> list[str]:
+    """The file's own, unless an encoding makes other channels."""
+    count, data = bench.extractor.layout.channels, bench.data
+    own = data.signals.channel_names if data.recorded else ()
+    return list(own if len(set(own)) == count else map(str, range(count)))
+
+
+def _feature_name(bench: Bench, column: Column) -> str:
+    prefix = f"ch{column.channel} "
+    return column.name.replace(prefix, f"channel {_channel_names(bench)[column.channel]} ", 1)
+
+
+def _rate(bench: Bench) -> float | None:
+    """An encoding of the user's may resample."""
+    known = (
+        bench.data.recorded and bench.extractor.layout.length == bench.extractor.example.shape[-1]
+    )
+    return bench.data.signals.rate if known else None
+
+
+def _joined(names: list[str]) -> dict[str, list[str]]:
+    """Each part's name, and the neighbours that it consists of."""
+    parts = [own.tolist() for own in np.array_split(names, min(len(names), _MOST_PARTS))]
+    return {" to ".join(dict.fromkeys([own[0], own[-1]])): own for own in parts}
+
+
+def _by_column(
+    variants: Variants,
+    noun: str,
+    owners: list[str],
+    parts: dict[str, list[str]],
+    meanings: dict[str, str],
+) -> Iterator[Ablation]:
+    """`owners` names the band or channel that each feature belongs to."""
+    if len(parts) > 1:
+        inside = {name: np.isin(owners, own) for name, own in parts.items()}
+        alone = {name: np.flatnonzero(mask).tolist() for name, mask in inside.items()}
+        without = {name: np.flatnonzero(~mask).tolist() for name, mask in inside.items()}
+        left_out, kept = (variants.of_columns(own, f"{noun}s") for own in (without, alone))
+        yield Ablation(noun, left_out, kept, {k: v for k, v in meanings.items() if v})
 
 
 def _by_stretch(variants: Variants) -> Iterator[Ablation]:
@@ -84,18 +138,19 @@ def _by_stretch(variants: Variants) -> Iterator[Ablation]:
         first = int(np.ptp(signals, axis=0).astype(bool).argmax())
     edges = np.unique(np.linspace(first, length, _STRETCHES + 1).round().astype(int)).tolist()
 
-    def blanked(alone: bool) -> dict[str, Bench]:
-        benches = {}
-        for start, end in pairwise(edges):
-            blank = partial(_blanked, extractor.encoding, start / length, end / length, alone)
-            name = " to ".join(dict.fromkeys(map(str, (start, end - 1))))
-            benches[name] = replace(bench, extractor=replace(extractor, encoding=Custom(blank)))
-        return benches
+    spans = {" to ".join(dict.fromkeys(map(str, (a, b - 1)))): (a, b) for a, b in pairwise(edges)}
 
-    if len(edges) > 2:
-        yield Ablation(
-            "stretch", *(variants.of_benches(blanked(a), "stretches") for a in (False, True))
-        )
+    def blanked(alone: bool) -> dict[str, Variant]:
+        benches = {}
+        for name, (start, end) in spans.items():
+            blank = partial(_blanked, extractor.encoding, start / length, end / length, alone)
+            benches[name] = replace(bench, extractor=replace(extractor, encoding=Custom(blank)))
+        return variants.of_benches(benches, "stretches")
+
+    if len(spans) > 1:
+        rate = _rate(bench)
+        seconds = {n: f"{a / rate:.4g} to {b / rate:.4g} s" for n, (a, b) in spans.items() if rate}
+        yield Ablation("stretch", blanked(alone=False), blanked(alone=True), seconds)
 
 
 def _blanked(
@@ -119,8 +174,7 @@ def _by_margin(rows: Predictions, threshold: float | None, classes: int) -> dict
     distance = np.abs(rows.score - threshold)
     shares = np.arange(_MARGIN_BINS) / _MARGIN_BINS
     edges = [*np.unique(np.quantile(distance, shares, method="lower")), np.inf]
-    unseen = True if rows.unseen is None else rows.unseen
-    bins = [(distance >= low) & (distance < high) & unseen for low, high in pairwise(edges)]
+    bins = [(distance >= low) & (distance < high) for low, high in pairwise(edges)]
     return {
         f"{distance[mask].min():.4g} to {distance[mask].max():.4g}": rows.confusion(classes, mask)
         for mask in bins
@@ -128,34 +182,35 @@ def _by_margin(rows: Predictions, threshold: float | None, classes: int) -> dict
     }
 
 
-def _typical(bench: Bench) -> dict[str, Floats]:
+def _telling_channels(bench: Bench, found: list[Ablation]) -> list[int]:
+    """The channel that is best alone, then those that the accuracy rests on, then the others."""
+    names = _channel_names(bench)
+    parts = [name for own in found for name in (own.best_alone, *own.losses)]
+    first = [channel for part in parts for channel in _joined(names)[part]]
+    return list(map(names.index, dict.fromkeys([*first, *names])))[:_SHOWN_CHANNELS]
+
+
+def _typical(bench: Bench, channels: list[int]) -> dict[str, Floats]:
     """Signals of unequal length are stretched to the longest. Bands are of the first channel."""
     data, extractor, layout = bench.data, bench.extractor, bench.extractor.layout
     if not data.recorded and extractor.encoding.lengths(data.integers[:1]) is not None:
         return {}
-    names = (
-        [layout.bands[at] for at in _spread_over(range(len(layout.bands)), _SHOWN_BANDS)]
-        if layout.bands
-        else []
-    )
+    ordered = _by_frequency(bench)
+    shown = [ordered[at] for at in _spread_over(range(len(ordered)), _SHOWN_BANDS)]
+    titles = [
+        f"Channel {name}" if layout.channels > 1 else "Signal" for name in _channel_names(bench)
+    ]
+    of_channel = f" of {titles[channels[0]].replace('C', 'c', 1)}" if layout.channels > 1 else ""
+    most = max(5, min(500, _TYPICAL_VALUES // layout.values_per_row))
     found: dict[str, list[Floats]] = {}
     for label in range(len(data.classes)):
-        rows = np.flatnonzero(data.labels == label).tolist()
-        inputs = data.inputs[
-            _spread_over(rows, max(5, min(500, _TYPICAL_VALUES // layout.values_per_row)))
-        ]
+        inputs = data.inputs[_spread_over(np.flatnonzero(data.labels == label).tolist(), most)]
         if isinstance(inputs, Signals):
             inputs = Signals.of(inputs.resampled(data.signals.shape[2]))
         signals = extractor.encode(inputs)
-        bands = extractor.transform(signals[:: layout.channels])
-        panels = {
-            f"Channel {channel}" if layout.channels > 1 else "Signal": signals[
-                channel :: layout.channels
-            ]
-            for channel in range(min(layout.channels, _SHOWN_CHANNELS))
-        }
-        for name, values in (
-            panels | {name: bands[name] for name in names if name in bands}
-        ).items():
+        panels = {titles[channel]: signals[channel :: layout.channels] for channel in channels}
+        bands = extractor.transform(panels[titles[channels[0]]])
+        panels |= {name + of_channel: bands[name] for name in shown if name in bands}
+        for name, values in panels.items():
             found.setdefault(name, []).append(np.quantile(values, [0.25, 0.5, 0.75], axis=0))
     return {name: np.array(quartiles) for name, quartiles in found.items()}

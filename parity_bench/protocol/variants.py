@@ -5,13 +5,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeVar
 
-import numpy as np
-
 from parity_bench.arrays import Floats
 from parity_bench.features.layout import Column
 from parity_bench.parallel import thread_map
-from parity_bench.protocol.bench import Bench
+from parity_bench.protocol.bench import Bench, counts_of
 from parity_bench.result import paired
+from parity_bench.result.confusion import FOLD_SHARE
 from parity_bench.result.evaluation import Predictions
 from parity_bench.result.explanation import Variant
 
@@ -54,9 +53,14 @@ class Variants:
         return dict(zip(changes, map(self._variant, results), strict=True))
 
     def _variant(self, found: Predictions) -> Variant:
-        counts = found.confusion(len(self.bench.data.classes), found.unseen_by_both(self.base))
-        scored = not np.isnan(counts.balanced_accuracy)
-        return Variant(counts, paired.on_unseen_rows(self.base, found) if scored else None)
+        folds = len(self.bench.trials)
+        counts, unseen = counts_of(found, len(self.bench.data.classes), folds)
+        base, own = (paired.Hits(one.correct, one.label, one.group) for one in (self.base, found))
+        if loss := paired.on_rows(base, own, FOLD_SHARE if folds > 1 else 1):
+            most = max(0, loss.value + counts.balanced_accuracy - counts.chance)
+            value, low, high = (min(one, most) for one in (loss.value, loss.low, loss.high))
+            loss = replace(loss, value=value, low=low, high=high)
+        return Variant(counts, unseen, loss)
 
 
 def _predictions(bench: Bench, features: Floats, columns: Sequence[Column]) -> Predictions:

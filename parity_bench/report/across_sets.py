@@ -1,153 +1,135 @@
 """The part of a report that sets its tasks or data sets side by side."""
 
-from collections.abc import Iterator
-from pathlib import PurePath
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-import numpy as np
-
-from parity_bench.report import grids, plots
+from parity_bench.report import paper, plots, terms
 from parity_bench.report.page import Block, Heading, Plot
-from parity_bench.report.table import (
-    ABSENT,
-    Cell,
-    Table,
-    header,
-    listing,
-    p_value,
-    percent,
-    with_unseen,
-)
-from parity_bench.result import paired
+from parity_bench.report.pivot import Pivot
+from parity_bench.report.table import ABSENT, DIFFERS, Cell, Table, listing, p_value, percent
 from parity_bench.result.across import TESTED_UP_TO, Across
+from parity_bench.result.chance import Standing
+from parity_bench.result.comparison import Group
 from parity_bench.result.kinds import Kind
-from parity_bench.result.run import Run, varying
+from parity_bench.result.long_table import DATA_SET
+from parity_bench.result.paired import ALPHA
 
 _DRAWN_CELLS = 600
 
 
-def set_names(found: Across) -> list[str]:
-    """By what tells the data sets apart. A path stands for its last part."""
-    settings = [
-        {k: v for k, v in group.runs[0].identity.params.items() if k.startswith(("task", "data"))}
-        for group in found.sets
-    ]
-    keys = list(dict.fromkeys([*varying(settings), "task.path"]))
-
-    def word(key: str, value: str) -> str:
-        if key == "task.path":
-            return PurePath(value).stem
-        return value if key == "task" else f"{key.removeprefix('task.')}={value}"
-
-    names = [" ".join(word(key, own[key]) for key in keys if key in own) for own in settings]
-    full = [group.runs[0].identity.data_name for group in found.sets]
-    return names if len(set(names)) == len(names) else full
-
-
-def measure(found: Across) -> str:
-    kind = "balanced accuracy" if found.balanced else "accuracy"
-    return f"Test {kind}" if found.kind is Kind.TEST else f"Mean {kind} over the splits"
+def across_findings(found: Across) -> Iterator[str]:
+    scores, measure = found.scores, paper.measure_of(found.rows, found.figure).lower()
+    sets, views = len(scores), found.rows[DATA_SET].nunique()
+    if views > (sources := found.rows.source.nunique()):
+        yield f"Views of the same rows count as one data set, so {views} count as {sources}."
+    if scores.shape[1] < 2 or sets < 2:
+        return
+    if (scores.nunique(axis=1) == 1).all():
+        yield f"The configurations are tied in {measure} on each of the {sets} data sets."
+    elif not found.above_chance:
+        few = any(entry.standing is Standing.TOO_FEW for entry in found.rows.entry)
+        yield (
+            f"No configuration {'can be shown to be' if few else 'is clearly'} better than chance "
+            "on any data set, so none is named the best."
+        )
+    else:
+        yield from _verdict(found, measure)
+    if warning := terms.leak_warning(found.rows):
+        yield f"Some data sets have a leak, and are marked in the table. {warning}"
 
 
-def _mean(found: Across, label: str) -> str:
-    unseen = found.unseen_mean(label)
-    return f"{found.complete[label].mean():.2%}" + (
-        "" if unseen is None else f" ({unseen:.2%} on unseen rows)"
-    )
+def _verdict(found: Across, measure: str) -> Iterator[str]:
+    """What the test found comes first: a mean rank can point the other way."""
+    ranks, leaders, sets = found.mean_ranks, found.leaders, len(found.scores)
+    if found.tests:
+        ahead = [f"{first} is clearly ahead of {second}" for first, second in found.differences]
+        verdict = listing(ahead, 3) or "no configuration is clearly ahead of another"
+        yield f"By Wilcoxon's test of {measure} over {sets} data sets, {verdict}."
+    elif len(ranks) > TESTED_UP_TO:
+        yield f"Up to {TESTED_UP_TO} configurations can be tested, and --filter chooses fewer."
+    else:
+        yield f"A test over data sets needs {found.sets_needed} or more, and there are {sets}."
+    if leaders and not any(second in leaders for _, second in found.differences):
+        how = "the highest mean on validation"
+        if ranks:
+            how = f"the best mean rank in {measure}, {ranks[leaders[0]]:.2f} of {len(ranks)}"
+        yield f"{listing(leaders, 3)} {'has' if len(leaders) == 1 else 'are tied with'} {how}."
 
 
-def across_findings(found: Across) -> list[str]:
-    sets, complete = len(found.sets), found.complete
-    if len(complete) < 2:
-        return []
-    if not found.mean_ranks and found.kind is not Kind.TEST:
-        return []  # nothing could choose a leader honestly
-    if not found.mean_ranks:
-        first = next(iter(complete))
-        return [
-            f"Averaged over the {sets} data sets, {first} leads on validation. Its "
-            f"{measure(found).lower()} averages {_mean(found, first)}."
-        ]
-    best, rank = next(iter(found.mean_ranks.items()))
-    sentence = (
-        f"Over {sets} data sets, {best} has the best mean rank in {measure(found).lower()}: "
-        f"{rank:.2f} of {len(complete)}, with a mean of {_mean(found, best)}."
-    )
-    if not found.tests:
-        if len(complete) > TESTED_UP_TO:
-            return [f"{sentence} Ranks are tested for up to {TESTED_UP_TO} configurations."]
-        return [f"{sentence} A test could find a difference from {found.sets_needed} sets on."]
-    beaten = [b for (a, b), p in found.tests.items() if a == best and p < paired.ALPHA]
-    verdict = f"ahead of {listing(beaten, 4)}" if beaten else "ahead of no other"
-    return [f"{sentence} Wilcoxon tests with Holm's correction find it {verdict}."]
-
-
-def across_table(found: Across) -> Table:
-    """The longer side runs down the page."""
-
-    def cell(run: Run | None) -> Cell:
-        if run is None:
-            return Cell(ABSENT)
-        return with_unseen(percent(found.score(run)), found.score(run, unseen=True))
-
-    def summary(label: str) -> list[Cell]:
-        mean = percent(found.complete[label].mean() if label in found.complete else None)
-        mean = with_unseen(mean, found.unseen_mean(label) if label in found.complete else None)
-        rank = found.mean_ranks.get(label)
-        return [mean, Cell(f"{rank:.2f}" if rank else ABSENT, rank)][: 1 + bool(found.mean_ranks)]
-
-    names = [*set_names(found), *["Mean", "Mean rank"][: 1 + bool(found.mean_ranks)]]
-    cells = {
-        key: [*map(cell, runs), *summary(found.label(key))] for key, runs in found.runs.items()
+def across_table(found: Across, groups: Sequence[Group]) -> Table:
+    """A row for each data set, unless there are more configurations."""
+    rows, measure = found.rows, paper.measure_of(found.rows, found.figure)
+    upright = rows.configuration.nunique() <= rows[DATA_SET].nunique()
+    pivot = _pivot(found, upright)
+    differing = {
+        pair.first[0] for group in groups if group.baseline for pair in group.pairs if pair.found
     }
-    caption = f"{measure(found)} in %."
-    caption += " Configurations are in the order of their mean validation score." * (
-        found.kind is Kind.TEST
-    )
-    if found.left_out:
-        caption += f" Runs on other splits or earlier data are left out: {found.left_out:,}."
-    if any("(" in one.text for row in cells.values() for one in row):
-        caption += " In parentheses: rows without a twin in training."
-    if len(cells) > len(found.sets) and found.keys:
-        rows = [[*(Cell(value or ABSENT) for value in key), *row] for key, row in cells.items()]
-        return Table([*found.keys, *names], rows, caption, len(found.keys))
-    headers = [header([value or ABSENT for value in key], found.keys) or "Score" for key in cells]
-    rows = [[Cell(name), *row] for name, *row in zip(names, *cells.values(), strict=True)]
-    return Table(["Data set", *headers], rows, caption, marked=range(len(found.sets), len(rows)))
+    marks = dict.fromkeys(pivot.runs.place[pivot.runs.entry.isin(differing)], DIFFERS)
+    table = pivot.table(measure, marks=marks)
+    names = list(dict.fromkeys(rows.configuration))
+    summary: dict[str, list[Cell]] = {}
+    if rows.task.nunique() == 1:  # a task and its shuffled control have no mean
+        summary["Mean"] = [percent(found.scores.mean().get(name)) for name in names]
+    if ranks := found.mean_ranks:
+        summary["Mean rank"] = [
+            Cell(f"{ranks[n]:.2f}", ranks[n]) if n in ranks else Cell(ABSENT) for n in names
+        ]
+    if upright:
+        blanks = [Cell("")] * (len(table.headers) - 1 - len(names))
+        body = [*table.rows, *([Cell(name), *cells, *blanks] for name, cells in summary.items())]
+        table = replace(table, rows=body, marked=range(len(pivot.rows), len(body)))
+    elif summary:
+        more = [*zip(*summary.values(), strict=True), [Cell("")] * len(summary)]
+        body = [[*row, *own] for row, own in zip(table.rows, more, strict=False)]
+        table = replace(table, headers=[*table.headers, *summary], rows=body)
+    caption = [
+        f"{measure} in %.",
+        *paper.protocol_of(rows),
+        *paper.uncertainty_of(pivot, found.figure),
+    ]
+    if rows.kind.iloc[0] is Kind.TEST:
+        caption.append("Configurations are in the order of their mean validation score.")
+    if left_out := sum(len(group.entries) for group in groups) - len(rows):
+        caption.append(f"Runs on other splits or earlier data are left out: {left_out:,}.")
+    if marks:
+        caption.append(
+            f"{DIFFERS} Differs from the baseline in paired tests at 5%, with Holm's correction."
+        )
+    return replace(table, caption=" ".join([*caption, *terms.cautions(rows)]), label="across")
 
 
-def across_blocks(found: Across) -> Iterator[Block]:
-    yield Heading("Across data sets")
-    yield across_table(found)
+def _pivot(found: Across, upright: bool) -> Pivot:
+    axes = ([DATA_SET], found.keys) if upright else (found.keys, [DATA_SET])
+    pivot = Pivot(found.rows, *axes, sort=False)
+    (pivot.rows if upright else pivot.columns).sort()
+    return pivot
+
+
+def across_blocks(found: Across, table: Table) -> Iterator[Block]:
+    yield from (Heading("Across data sets"), table)
+    measure, rows = paper.measure_of(found.rows, found.figure), found.rows
     if found.tests:
         caption = (
-            f"Mean rank in {measure(found).lower()} over {len(found.sets)} data sets. A bar joins "
+            f"Mean rank in {measure.lower()} over {len(found.scores)} data sets. A bar joins "
             "configurations that Wilcoxon tests with Holm's correction do not tell apart at 5%."
         )
-        yield Plot("ranks", caption, plots.critical_difference(found.mean_ranks, found.cliques))
-        rows = [
+        figure = plots.critical_difference(found.mean_ranks, found.cliques)
+        yield Plot("ranks", caption, figure, terms.leak_warning(rows))
+        body = [
             [
                 Cell(a),
                 Cell(b),
                 p_value(p),
-                Cell("difference found" if p < paired.ALPHA else "none found"),
+                Cell("difference found" if (a, b) in found.differences else "none found"),
             ]
             for (a, b), p in found.tests.items()
         ]
-        caption = "Wilcoxon's signed-rank test over the data sets."
-        yield Table(["First", "Second", "Holm p", "At 5%"], rows, caption, 2)
-    elif 1 < len(found.runs) <= _DRAWN_CELLS / len(found.sets):
-        yield _heat_map(found)
-
-
-def _heat_map(found: Across) -> Plot:
-    scores, unseen = (
-        np.array(
-            [[run and found.score(run, own) for run in runs] for runs in found.runs.values()], float
+        caption = (
+            f"Wilcoxon's signed-rank test over the data sets, at {ALPHA:.0%}. It favours the first."
         )
-        for own in (False, True)
-    )
-    labels = [" ".join(filter(None, key)) for key in found.runs]
-    grid = grids.Grid(scores, labels, set_names(found), None if np.isnan(unseen).all() else unseen)
-    chance = min(1 / len(group.class_names) for group in found.sets)
-    figure = grids.heat_maps({"": grid}, (", ".join(found.keys), ""), measure(found), (chance, 1))
-    return Plot("across", f"{measure(found)}, from chance (white) to 100.", figure)
+        yield Table(["First", "Second", "Holm p", "At 5%"], body, caption, 2)
+    elif found.keys and len(rows) <= _DRAWN_CELLS:
+        pivot = _pivot(found, rows.configuration.nunique() < rows[DATA_SET].nunique())
+        yield paper.heat_map(
+            "across", pivot, measure, f"{measure}, from each data set's own chance (white) to 100."
+        )

@@ -3,23 +3,24 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import UTC, datetime
 
-from parity_bench.report import frames, page
+import pandas as pd
+
+from parity_bench.report import compare_plots, effects, frames, page, paper, terms
 from parity_bench.report.across_sets import across_blocks, across_findings, across_table
-from parity_bench.report.compare_plots import group_plots, landscape
-from parity_bench.report.findings import findings
-from parity_bench.report.leaderboard import runs_table
+from parity_bench.report.findings import findings, last_run, on_test
+from parity_bench.report.leaderboard import leaderboard, notes_of
 from parity_bench.report.page import Block, Contents, Heading
-from parity_bench.report.pivot import Request, pivot_files
-from parity_bench.report.search_section import StoredSearch
-from parity_bench.report.table import ABSENT, Cell, Table, count, interval, p_value
+from parity_bench.report.searches import Search, groups_of
+from parity_bench.report.table import ABSENT, Cell, Table, count, interval, listing, p_value
 from parity_bench.result import paired
 from parity_bench.result.across import across
-from parity_bench.result.comparison import ALL_PAIRS_UP_TO, Group, group_runs
+from parity_bench.result.chance import Standing
+from parity_bench.result.comparison import ALL_PAIRS_UP_TO, Entry, Group
+from parity_bench.result.long_table import DATA_SET, long_table
 from parity_bench.result.run import Selection, varying
 
-_PLOTTED_GROUPS, _PLOTTED_SEARCHES, _HEADLINES = 8, 4, 12
+_PLOTTED_GROUPS, _PLOTTED_SEARCHES, _HEADLINES = 8, 4, 3
 _RANKING = "Ranked on validation balanced accuracy, never on test."
 _TESTS = {
     paired.CORRECTED_T: "Over the splits: the Nadeau-Bengio corrected t-test.",
@@ -29,53 +30,124 @@ _TESTS = {
 
 
 def report_files(
-    title: str,
-    limits: str,
-    selection: Selection,
-    searches: Sequence[StoredSearch],
-    request: Request,
+    title: str, limits: str, selection: Selection, request: paper.Request
 ) -> dict[str, bytes]:
     """`limits` says how the runs were filtered."""
-    groups = group_runs(selection.runs)
-    names, sets = _names(groups), across(groups)
-    boards = [_leaderboard(group) for group in groups]
-    asked, files = pivot_files(selection.runs, request) if request.asked else ([], {})
-    opening, sections = across_findings(sets) if sets else [], []
-    for index, (group, name, board) in enumerate(zip(groups, names, boards, strict=True)):
-        scores, prefix = landscape(group), f"group-{index + 1}"
-        found = findings(group) + (
-            scores.findings(any(pair.found for pair in group.pairs)) if scores else []
-        )
-        heading = Heading(f"Group {index + 1}: {name}" if len(groups) > 1 else name)
-        opening += found if len(groups) == 1 else [f"{name}: {found[0]}"][: index < _HEADLINES]
-        section: list[Block] = [heading, found, board] if len(groups) > 1 else [heading, board]
-        section.append("Shared settings: " + ", ".join(map("=".join, group.shared.items())) + ".")
-        if index < _PLOTTED_GROUPS:
-            section += [*(scores.plots(prefix) if scores else ()), *group_plots(group, prefix)]
-        sections += [*section, *_paired_tests(group)]
+    groups, searches = groups_of(selection)
+    table = long_table(groups)
+    rows = [own for _, own in table.groupby("group")]
+    names, sets = _names(groups, rows), across(table)
+    asked, files = paper.asked_table(table, groups, request) if request.asked else ([], {})
+    sections: list[Block] = []
     for index, search in enumerate(searches):
-        opening += search.findings[:2] if index < _PLOTTED_SEARCHES else []
         sections += search.blocks(f"search-{index + 1}", index < _PLOTTED_SEARCHES)
-    blocks: list[Block] = [
+    if sets:
+        sections += across_blocks(sets, compared := across_table(sets, groups))
+        files["across.tex"] = page.render_latex([compared])
+    found, boards, classes = [], [], []
+    for number, (group, own, name) in enumerate(zip(groups, rows, names, strict=True), start=1):
+        board = leaderboard(group, own)
+        board = replace(
+            board, caption=f"{_RANKING if group.ranked else 'Not ranked.'} {board.caption}"
+        )
+        boards.append(replace(board, caption=f"{name}. {board.caption}", label=f"runs-{number}"))
+        said, plots = _analysis(group, own, f"group-{number}", number <= _PLOTTED_GROUPS)
+        found.append(said)
+        sections += (
+            [Heading(f"Group {number}: {name}"), said] if len(groups) > 1 else [Heading(name)]
+        )
+        shared = "Shared settings: " + ", ".join(map("=".join, group.shared.items())) + "."
+        sections += [board, " ".join([*notes_of(group.runs), shared])]
+        if by_class := paper.class_table(group, own):
+            classes.append(by_class)
+            sections += [Heading("Each class", 3), by_class[0]]
+        sections += [*plots, *_paired_tests(group)]
+    opening = [*_of_searches(searches), *(across_findings(sets) if sets else ())]
+    opening += _of_groups(groups, names, found, searches)
+    blocks = [
         Heading("Findings"),
         opening,
         _summary(selection, groups, limits),
         Contents(),
+        *asked,
+        *sections,
     ]
-    blocks += [*asked, *(across_blocks(sets) if sets else ()), *sections]
-    blocks += [Heading("Provenance"), *_provenance(groups)]
-    tables = [replace(b, caption=f"{n}. {b.caption}") for n, b in zip(names, boards, strict=True)]
-    if sets:
-        files["across.tex"] = page.render_latex([across_table(sets)])
-    return (
-        page.render("report", title, blocks)
-        | files
-        | {
-            "runs.csv": frames.to_csv(frames.ranked_frame(groups)),
-            "pairs.csv": frames.to_csv(frames.pairs_frame(groups)),
-            "runs.tex": page.render_latex(tables),
-        }
-    )
+    blocks += [Heading("Terms"), terms.GLOSSARY, Heading("Provenance"), *_provenance(groups)]
+    if classes:
+        files["classes.csv"] = frames.to_csv(pd.concat([frame for _, frame in classes]))
+        files["classes.tex"] = page.render_latex([own for own, _ in classes])
+    files["runs.csv"] = frames.to_csv(frames.ranked_frame(groups))
+    files["pairs.csv"] = frames.to_csv(frames.pairs_frame(groups))
+    return page.render("report", title, blocks) | files | {"runs.tex": page.render_latex(boards)}
+
+
+def _analysis(
+    group: Group, rows: pd.DataFrame, prefix: str, plotted: bool
+) -> tuple[list[str], list[Block]]:
+    """A group's findings and its plots."""
+    said, scores = findings(group, rows), compare_plots.chosen_by(rows)
+    plots: list[Block] = []
+    if not scores.empty and group.leader.standing in (Standing.ABOVE, None):
+        found, measure = (
+            effects.effects_in(scores, group.keys),
+            paper.measure_of(scores, "balanced_accuracy"),
+        )
+        said += effects.settings_that_matter(
+            found, measure.lower(), any(pair.found for pair in group.pairs)
+        )
+        plots += effects.effects_plot(found, measure, prefix) if plotted else ()
+    if plotted:
+        plots += [
+            *compare_plots.heat_maps(group, rows, prefix),
+            *compare_plots.group_plots(group, rows, prefix),
+        ]
+    return said, plots
+
+
+def _of_searches(searches: Sequence[Search]) -> Iterator[str]:
+    """A few searches open the page. Many are summed up with their data sets."""
+    for search in searches if len(searches) <= _HEADLINES else ():
+        entry = Entry(search.winner, "", None, None)
+        leak = terms.leak_warning(long_table([Group([entry], [])]))
+        first, *others = search.findings
+        yield " ".join([first, *on_test(entry, search.winner.result.unbalanced), leak]).strip()
+        yield from others[:2] if len(searches) == 1 else ()
+
+
+def _of_groups(
+    groups: Sequence[Group],
+    names: Sequence[str],
+    found: Sequence[list[str]],
+    searches: Sequence[Search],
+) -> Iterator[str]:
+    """One group's findings, a few groups' headlines, or a summary of many."""
+    if len(groups) <= _HEADLINES:
+        winners = {search.winner.run_id for search in searches}
+        for group, name, said in zip(groups, names, found, strict=True):
+            told = len(group.entries) == 1 and group.leader.run.run_id in winners
+            if len(groups) == 1:
+                yield from said[1:] if told else said
+            elif not told:
+                yield f"{name}: {said[0]}"
+        return
+    kinds = {
+        "The leader clearly beats chance in": {Standing.ABOVE},
+        "No run is clearly better than chance in": {Standing.NOT_ABOVE, Standing.BELOW},
+        "There are too few rows or groups to test against chance in": {Standing.TOO_FEW},
+    }
+    for words, standings in kinds.items():
+        if own := [n for n, g in zip(names, groups, strict=True) if g.leader.standing in standings]:
+            which = "" if Standing.ABOVE in standings else f": {listing(own, 4)}"
+            if len(own) == len(groups):
+                yield (
+                    f"{words} {'any' if words.startswith('No') else 'each'} of the {len(groups)} "
+                    "groups of runs."
+                )
+            else:
+                yield f"{words} {len(own)} of the {len(groups)} groups of runs{which}."
+    if own := [n for n, g in zip(names, groups, strict=True) if g.leader.run.result.leaks]:
+        yield f"Test rows leak from training in {listing(own, 4)}."
+    yield "Each group's own findings stand in its section."
 
 
 def _summary(selection: Selection, groups: Sequence[Group], limits: str) -> str:
@@ -93,40 +165,30 @@ def _summary(selection: Selection, groups: Sequence[Group], limits: str) -> str:
     return " ".join(filter(None, parts))
 
 
-def _names(groups: Sequence[Group]) -> list[str]:
-    """The task and data of each group, and whatever else tells it from the others."""
-    settings = [
-        {k: v for k, v in group.shared.items() if k.startswith("protocol")} for group in groups
-    ]
+def _names(groups: Sequence[Group], rows: Sequence[pd.DataFrame]) -> list[str]:
+    """Each group's data set, and whatever else tells it from the others."""
+    settings = [{k: v for k, v in g.shared.items() if k.startswith("protocol")} for g in groups]
     extra = [key for key in varying(settings) if key != "protocol.ranges"]
     names = [
-        ", ".join([group.runs[0].identity.data_name, *(f"{k}={own[k]}" for k in extra if k in own)])
-        for group, own in zip(groups, settings, strict=True)
+        ", ".join([table[DATA_SET].iloc[0], *(f"{k}={own[k]}" for k in extra if k in own)])
+        for table, own in zip(rows, settings, strict=True)
     ]
-    counts = Counter(names)
+    counts = Counter(names)  # the same settings give other data after a file was edited
     return [
-        name if counts[name] == 1 else f"{name} ({_version_of_data(group)})"
-        for name, group in zip(names, groups, strict=True)
+        f"{name} (data {run.identity.data_id[:8]}, {last_run(run.started)})"
+        if counts[name] > 1
+        else name
+        for name, run in zip(names, (group.latest for group in groups), strict=True)
     ]
-
-
-def _version_of_data(group: Group) -> str:
-    """The same settings give other data after a label file or a plug-in was edited."""
-    latest = datetime.fromtimestamp(max(run.started for run in group.runs), UTC)
-    return f"data {group.runs[0].identity.data_id[:8]}, last run {latest:%Y-%m-%d %H:%M:%S} UTC"
-
-
-def _leaderboard(group: Group) -> Table:
-    table = runs_table(group.runs, [entry.rank for entry in group.entries], baseline=True)
-    ranking = _RANKING if group.ranked else "Not ranked."
-    return replace(table, caption=f"{ranking} {table.caption}")
 
 
 def _paired_tests(group: Group) -> Iterator[Block]:
     if not group.pairs:
         return
     yield Heading("Paired tests", 3)
-    if len(group.entries) > ALL_PAIRS_UP_TO:
+    if group.baseline:
+        yield f"Each run is compared with the baseline, {group.baseline.label}."
+    elif len(group.entries) > ALL_PAIRS_UP_TO:
         yield f"Each run is compared with the leader, {group.leader.label}."
     tests = [difference.test for difference in group.pairs[0].differences]
     headers = [
@@ -134,8 +196,8 @@ def _paired_tests(group: Group) -> Iterator[Block]:
     ]
     rows = [
         [
-            Cell(pair.first.label),
-            Cell(pair.second.label),
+            Cell(pair.first[0].label),
+            Cell(pair.second[0].label),
             *(
                 Cell(f"{100 * d.value:+.2f} {interval(d.low, d.high, '+')}", d.value)
                 for d in pair.differences
@@ -147,19 +209,13 @@ def _paired_tests(group: Group) -> Iterator[Block]:
     ]
     caption = [
         "First less second, in points of balanced accuracy, with 95% intervals.",
-        "Rows with a twin in training are left out." * group.has_twins,
-        *(
-            _TESTS[test]
-            for test in sorted(
-                {d.test for pair in group.pairs for d in pair.differences}, key=list(_TESTS).index
-            )
-        ),
-        "A verdict needs both tests to agree." * (len(tests) > 1),
+        *(_TESTS[test] for test in tests),
         "The p-value allows for the other pairs; the intervals do not.",
+        "A difference is found only if every test agrees, and the better run beats chance.",
     ]
-    yield Table(
-        ["First", "Second", *headers, "Holm p", "At 5%"], rows, " ".join(filter(None, caption)), 2
-    )
+    if group.leader.run.result.leaks:
+        caption.append("Test rows that leak from training are left out.")
+    yield Table(["First", "Second", *headers, "Holm p", "At 5%"], rows, " ".join(caption), 2)
 
 
 def _provenance(groups: Sequence[Group]) -> Iterator[Block]:

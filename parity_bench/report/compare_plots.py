@@ -1,21 +1,17 @@
-"""The plots of one group of runs."""
+"""The plots of one group of runs. `rows` are the group's in the long table."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import groupby
-from math import nan
-from statistics import fmean
+from collections.abc import Iterator
 
-from parity_bench.report import grids, plots
+import pandas as pd
+
+from parity_bench.report import effects, grids, paper, plots, terms
 from parity_bench.report.canvas import MOST_SERIES
-from parity_bench.report.leaderboard import in_order
 from parity_bench.report.page import Plot
 from parity_bench.report.plots import Estimate, Scale
-from parity_bench.report.settings_plots import Landscape, Measure
 from parity_bench.report.table import one_line, title
-from parity_bench.result.comparison import Group
-from parity_bench.result.evaluation import Evaluation, Result
+from parity_bench.result.comparison import Entry, Group
 from parity_bench.result.kinds import Kind
+from parity_bench.result.long_table import evaluations_in, view
 
 _SPREADS, _MATRICES = 12, 4
 _UNSEEN = ", unseen rows"
@@ -28,105 +24,105 @@ _CURVES = (
 )
 
 
-def landscape(group: Group) -> Landscape | None:
-    """The runs' scores by their settings, on validation and under the shift that they share."""
-    results = [run.result for run in group.runs]
-    if Kind.VALIDATION in results[0] or Kind.IN_SAMPLE in results[0]:
-        like = results[0].of(Kind.VALIDATION, Kind.IN_SAMPLE)[0]
-        measures = {
-            "heat-map": _measure(f"{one_line(title(like))} balanced accuracy", results, [like.name])
-        }
-    elif all(result.splits(balanced=True) for result in results):
-        names = [split.name for split in results[0].of(Kind.SPLIT)]
-        measures = {"heat-map": _measure("Mean balanced accuracy over the splits", results, names)}
-    else:
-        return None
-    shifted = Counter(e.name for result in results for e in result.of(Kind.RANGE, Kind.WIDE))
+def chosen_by(rows: pd.DataFrame) -> pd.DataFrame:
+    """A view of the figure that the runs are compared by. It is empty if there is none."""
+    for kind in (Kind.VALIDATION, Kind.IN_SAMPLE, Kind.SPLIT):
+        if not (found := view(rows[rows.kind == kind], "balanced_accuracy")).empty:
+            break
+    return found
+
+
+def heat_maps(group: Group, rows: pd.DataFrame, prefix: str) -> Iterator[Plot]:
+    """Of that figure, and under the farthest shift that most of the runs have."""
+    shifted = evaluations_in(rows[rows.kind.isin([Kind.RANGE, Kind.WIDE, Kind.SHIFT])])
+    views = {"heat-map": chosen_by(rows)}
     if shifted:
-        far = max(reversed(in_order(results)), key=lambda e: shifted[e.name])
-        name = f"Balanced accuracy, {one_line(title(far)).lower()}"
-        measures["heat-map-shift"] = _measure(name, results, [far.name])
-    elif names := [e.name for e in in_order(results) if e.kind is Kind.SHIFT]:
-        measures["heat-map-shift"] = _measure("Mean balanced accuracy under shift", results, names)
-    settings = [run.identity.params for run in group.runs]
-    return Landscape(settings, group.keys, measures, 1 / len(group.class_names))
+        views["heat-map-shift"] = view(max(reversed(shifted), key=len), "balanced_accuracy")
+    for name, own in views.items():
+        if not own.empty:
+            measure = paper.measure_of(own, "balanced_accuracy")
+            yield from effects.heat_map(own, group.keys, measure, f"{prefix}-{name}")
 
 
-def _measure(name: str, results: Sequence[Result], evaluations: Sequence[str]) -> Measure:
-    def mean(result: Result, unseen: bool) -> float:
-        own = [result[one] for one in evaluations if one in result]
-        if not own or (unseen and not any(e.unseen for e in own)):
-            return nan
-        return fmean(((unseen and e.unseen) or e.confusion).balanced_accuracy for e in own)
-
-    return Measure(
-        name, *([mean(result, unseen) for result in results] for unseen in (False, True))
-    )
-
-
-def group_plots(group: Group, prefix: str) -> Iterator[Plot]:
+def group_plots(group: Group, rows: pd.DataFrame, prefix: str) -> Iterator[Plot]:
     """Runs with the same predictions are drawn once."""
-    balanced = group.unbalanced
-    scale = Scale("Balanced accuracy" if balanced else "Accuracy", 1 / len(group.class_names))
-    results = {
-        first.label + (f" (and {len(same)} alike)" if same else ""): first.run.result
+    balanced, warning = group.unbalanced, terms.leak_warning(rows)
+    scale = Scale("Balanced accuracy" if balanced else "Accuracy", rows.guess.iloc[0])
+    labels = [
+        (first, first.label + (f" (and {len(same)} alike)" if same else ""))
         for first, *same in group.distinct
-    }
-
-    def leading(count: int) -> dict[str, Result]:
-        return dict(list(results.items())[:count])
+    ]
 
     def ending(count: int) -> str:
-        return f", for the first {count} distinct runs." if len(results) > count else "."
+        return f", for the first {count} distinct runs." if len(labels) > count else "."
 
     if spreads := {
-        label + _UNSEEN * unseen: spread.values
-        for label, result in leading(_SPREADS).items()
-        for unseen in (False, True)
-        if (spread := result.splits(balanced, unseen))
+        label + suffix: spread.values
+        for entry, label in labels[:_SPREADS]
+        for unseen, suffix in ((False, ""), (True, _UNSEEN))
+        if (spread := entry.run.result.splits(balanced, unseen))
     }:
-        figure = plots.spreads(spreads, "", scale)
-        yield Plot(f"{prefix}-splits", f"Each of the splits{ending(_SPREADS)}", figure)
-    twins = any(e.unseen for result in leading(MOST_SERIES).values() for e in result.singles)
-    shown = leading(MOST_SERIES // 2 if twins else MOST_SERIES)
+        yield Plot(
+            f"{prefix}-splits",
+            f"Each of the splits{ending(_SPREADS)}",
+            plots.spreads(spreads, "", scale),
+        )
+    twins = rows[rows.entry.isin(dict(labels[:MOST_SERIES]))].unseen_share.notna().any()
+    shown = dict(labels[: MOST_SERIES // 2 if twins else MOST_SERIES])
     for kinds, name, what, caption in _CURVES:
-        if along := [e for e in in_order(list(shown.values())) if e.kind in kinds]:
-            series = {k: v for label, r in shown.items() for k, v in _curves(label, r, balanced)}
-            start = [title(e) for e in in_order(list(shown.values())) if e.kind is Kind.TEST]
-            ticks = (start if kinds[0].frozen else []) + _ticks(along)
-            figure = plots.lines(series, ticks, what, scale)
-            yield Plot(f"{prefix}-{name}", caption + ending(len(shown)), figure)
-    yield _confusions(leading(_MATRICES), group.class_names, prefix, ending(_MATRICES))
+        own = rows[
+            rows.entry.isin(shown)
+            & rows.kind.isin([*kinds, Kind.TEST] if kinds[0].frozen else kinds)
+        ]
+        if own.kind.isin(kinds).any():
+            series = {
+                k: v for entry, label in shown.items() for k, v in _curves(entry, label, balanced)
+            }
+            figure = plots.lines(series, list(_ticks(own)), what, scale)
+            yield Plot(f"{prefix}-{name}", caption + ending(len(shown)), figure, warning)
+    first = group.leader.run.result
+    like = (first.of(Kind.TEST) or first.of(Kind.SIZE)[-1:] or first.evaluations)[0]
+    start, matrices = "In sample: " if like.kind is Kind.IN_SAMPLE else "", {}
+    for entry, label in labels[:_MATRICES]:
+        if like.name in entry.run.result:
+            found = entry.run.result[like.name]
+            matrices[start + label] = found.confusion
+            matrices |= (
+                {label + _UNSEEN: found.unseen} if found.unseen and found.unseen.rows else {}
+            )
+    where = (
+        "the first split"
+        if like.kind is Kind.SPLIT
+        else one_line(title(like.kind, like.key)).lower()
+    )
+    caption = (
+        f"Confusion matrices of {like.confusion.rows:,} scored rows ({where}){ending(_MATRICES)}"
+    )
+    figure = grids.confusions(matrices, group.latest.result.classes.names)
+    yield Plot(f"{prefix}-confusion", caption, figure, warning)
 
 
-def _ticks(along: Sequence[Evaluation]) -> list[str]:
+def _ticks(rows: pd.DataFrame) -> Iterator[str]:
     """An empty tick breaks the lines between changes of different sorts."""
-    if along[0].kind is not Kind.SHIFT:
-        return list(map(title, along))
-    sorts = groupby(along, lambda evaluation: evaluation.key[0])
-    return [tick for _, own in sorts for tick in ["", *map(title, own)]]
+    sort = None
+    for kind, key in ((own.kind.iloc[0], own.key.iloc[0]) for own in evaluations_in(rows)):
+        if kind is Kind.SHIFT and key[0] != sort:
+            sort = key[0]
+            yield ""
+        yield title(kind, key)
 
 
-def _curves(
-    label: str, result: Result, balanced: bool
-) -> Iterator[tuple[str, dict[str, Estimate]]]:
-    singles = [e for e in result.singles if e.kind is not Kind.VALIDATION]
-    yield label, {title(e): Estimate.of(e.confusion, balanced, e.kind.exact) for e in singles}
-    if any(e.unseen for e in singles):
+def _curves(entry: Entry, label: str, balanced: bool) -> Iterator[tuple[str, dict[str, Estimate]]]:
+    singles = {
+        title(e.kind, e.key): e for e in entry.run.result.singles if e.kind is not Kind.VALIDATION
+    }
+    yield (
+        label,
+        {name: Estimate.of(e.confusion, balanced, e.kind.exact) for name, e in singles.items()},
+    )
+    if any(e.unseen and e.unseen.rows for e in singles.values()):
         unseen = {
-            title(e): Estimate.of(e.unseen or e.confusion, balanced, e.kind.exact) for e in singles
+            n: Estimate.of(e.unseen or e.confusion, balanced, e.kind.exact)
+            for n, e in singles.items()
         }
         yield label + _UNSEEN, unseen
-
-
-def _confusions(results: dict[str, Result], names: Sequence[str], prefix: str, ending: str) -> Plot:
-    first = next(iter(results.values()))
-    like = (first.of(Kind.TEST) or first.of(Kind.SIZE)[-1:] or first.evaluations)[0]
-    start = "In sample: " * (like.kind is Kind.IN_SAMPLE)
-    matrices = {}
-    for label, found in ((k, r[like.name]) for k, r in results.items() if like.name in r):
-        matrices[start + label] = found.confusion
-        matrices |= {label + _UNSEEN: found.unseen} if found.unseen else {}
-    where = f"{like.confusion.rows:,} scored rows ({one_line(title(like)).lower()})"
-    figure = grids.confusions(matrices, names)
-    return Plot(f"{prefix}-confusion", f"Confusion matrices of {where}{ending}", figure)

@@ -4,38 +4,38 @@ from collections.abc import Iterator, Mapping
 from typing import TypeVar
 
 from parity_bench.report.plots import Estimate
-from parity_bench.report.table import interval, listing, p_value
+from parity_bench.report.table import interval, listing, p_value, unseen_text
+from parity_bench.result.confusion import Confusion
 from parity_bench.result.explanation import CONTROL_LEVEL, Ablation, Explanation, Variant
 
 Key = TypeVar("Key")
+NO_BETTER = "no better than chance"
 PLURALS = {"bit": "bits", "band": "bands", "channel": "channels", "stretch": "stretches"}
 
 
-def is_balanced(found: Explanation) -> bool:
-    """Leaving out the rows that have twins may unbalance the classes."""
-    counts = [found.counts, *(v.counts for part in found.all_parts for v in part.without.values())]
-    return any(one.rows and one.unbalanced for one in counts)
-
-
 def measure(found: Explanation) -> str:
-    return f"Validation {'balanced ' * is_balanced(found)}accuracy"
+    return f"Validation {'balanced ' if found.base.confusion.unbalanced else ''}accuracy"
 
 
 def estimates(found: Explanation, variants: Mapping[Key, Variant]) -> dict[Key, Estimate]:
-    balanced = is_balanced(found)
-    return {key: Estimate.of(v.counts, balanced) for key, v in variants.items() if v.loss}
+    """One that is below chance stands at chance, with no interval."""
+    counts = found.base.confusion
+    at_chance = Estimate(counts.chance, counts.chance, counts.chance, NO_BETTER)
+    return {
+        k: at_chance if v.below_chance else Estimate.of(v.counts, counts.unbalanced)
+        for k, v in variants.items()
+    }
 
 
 def conclusions(found: Explanation) -> list[str]:
-    control, counts = found.control, found.counts
-    if not counts.balanced_accuracy >= 0:
-        return ["Too few validation rows lack a twin in training, so nothing can be attributed."]
-    base = Estimate.of(counts, is_balanced(found))
-    rows = f" on the {counts.rows:,} rows without a twin in training" * bool(found.base.unseen)
+    control, counts = found.control, found.base.confusion
+    base = Estimate.of(counts, counts.unbalanced)
+    p = p_value(control.p).text.replace("<", "under ")
     sentences = [
-        f"{measure(found)} is {base.value:.2%} {interval(base.low, base.high)}{rows}. "
+        f"{measure(found)} is {base.value:.2%} "
+        f"{interval(base.low, base.high)}{_on_unseen(found, found.base.unseen)}. "
         f"{control.shuffles:,} shuffles of the labels give {control.mean:.2%} "
-        f"{interval(control.low, control.high)}, and p = {p_value(control.p).text}."
+        f"{interval(control.low, control.high)}, and p is {p}."
     ]
     if control.p >= CONTROL_LEVEL:
         limit = f"That is not clearly above chance (p under {CONTROL_LEVEL})"
@@ -44,29 +44,49 @@ def conclusions(found: Explanation) -> list[str]:
     if found.bits and (moved := estimates(found, found.bits.moved)):
         low, high = (pick(moved, key=lambda index: moved[index].value) for pick in (min, max))
         sentences.append(
-            f"With the lowest bit elsewhere in the signal, it ranges from {moved[low].value:.2%} "
-            f"(index {low}) to {moved[high].value:.2%} (index {high})."
+            f"With the lowest bit elsewhere in the signal, it ranges from {_said(moved[low])} "
+            f"(index {low}) to {_said(moved[high])} (index {high})."
         )
-    return [sentence.replace("p = <", "p < ") for sentence in sentences]
+    return sentences
+
+
+def _said(estimate: Estimate) -> str:
+    return estimate.text or f"{estimate.value:.2%}"
+
+
+def _on_unseen(found: Explanation, unseen: Confusion | None) -> str:
+    if unseen is None:
+        return ""
+    score = unseen.score(found.base.confusion.unbalanced)
+    return f" ({unseen_text(score, unseen.rows, '% on rows without a twin in training')})"
 
 
 def _about(found: Explanation, parts: Ablation) -> Iterator[str]:
     """A result rests on a part whose loss clearly takes over half of its margin above chance."""
     noun, nouns, losses = parts.noun, PLURALS[parts.noun], parts.losses
-    without, alone = estimates(found, parts.without), estimates(found, parts.alone)
     verb = "masking" if noun == "bit" else "leaving out"
 
     def called(name: str) -> str:
-        return name if noun == "band" else f"{'samples' if noun == 'stretch' else noun} {name}"
+        word = {"band": "", "stretch": "samples " if " to " in name else "sample "}.get(
+            noun, f"{noun} "
+        )
+        return word + name + (f" ({parts.meanings[name]})" if name in parts.meanings else "")
 
-    margin = found.counts.balanced_accuracy - found.counts.chance
+    margin = found.base.confusion.balanced_accuracy - found.base.confusion.chance
     if needed := [name for name, loss in losses.items() if loss > margin / 2]:
         which = (
             f"one {noun}" if len(needed) == 1 else f"{len(needed)} {nouns} ({', '.join(needed)})"
         )
-        which = listing(needed) if noun == "band" else which
-        left = without[needed[0]].value
-        yield f"It rests on {which}: {verb} {called(needed[0])} leaves {left:.2%}."
+        left = estimates(found, parts.without)[needed[0]]
+        leaves = (
+            f"it {NO_BETTER}"
+            if left.text
+            else _said(left) + _on_unseen(found, parts.without[needed[0]].unseen)
+        )
+        yield (
+            f"It rests on {listing(needed) if noun == 'band' else which}: {verb} "
+            f"{called(needed[0])} leaves {leaves}."
+        )
     if len(losses) > len(needed) or len(losses) > 1:
         costs = [f"{called(name)} ({100 * loss:.1f})" for name, loss in losses.items()]
         yield f"The {nouns} that matter, by the points that {verb} each costs: {listing(costs, 8)}."
@@ -77,8 +97,11 @@ def _about(found: Explanation, parts: Ablation) -> Iterator[str]:
             f"No {'other' if losses else 'single'} {noun} is clearly needed, though {verb} one may "
             f"cost up to {100 * max(0, *others):.1f} points."
         )
-    if unknown := [called(name) for name in parts.without if name not in without]:
-        yield f"Without {listing(unknown)}, too few rows lack a twin in training to give a figure."
-    if alone:
-        best = max(alone, key=lambda name: alone[name].value)
-        yield f"The best {noun} alone, {called(best)}, gives {alone[best].value:.2%}."
+    if parts.alone:
+        best = estimates(found, parts.alone)[parts.best_alone]
+        yield (
+            f"The best {noun} alone, {called(parts.best_alone)}, {'is' if best.text else 'gives'} "
+            f"{_said(best)}."
+        )
+    if noun == "channel" and next(iter(parts.without)).split()[0] == "0":
+        yield "Channels are counted from 0."

@@ -15,6 +15,8 @@ _LATEX = {character: "\\" + character for character in "#$%&_{}"} | {
     "|": r"\textbar{}",
     "`": r"\textasciigrave{}",
     "±": r"$\pm$",
+    "†": r"\dag{}",
+    "‡": r"\ddag{}",
     # After a line break these would be its arguments, and two hyphens would be a dash.
     "[": "{[}",
     "]": "{]}",

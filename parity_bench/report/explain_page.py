@@ -6,7 +6,7 @@ import numpy as np
 
 from parity_bench.report import class_plots, grids, page, plots
 from parity_bench.report.canvas import MOST_SERIES
-from parity_bench.report.conclusions import PLURALS, conclusions, estimates, is_balanced, measure
+from parity_bench.report.conclusions import PLURALS, conclusions, estimates, measure
 from parity_bench.report.page import Block, Heading, Plot
 from parity_bench.report.plots import Estimate, Scale
 from parity_bench.report.table import Cell, Table, count, interval, percent
@@ -15,8 +15,11 @@ from parity_bench.result.explanation import Ablation, BitDetails, Explanation
 from parity_bench.result.run import Identity
 
 _HOW = {
-    "band": "Each band's features alone, and left out.",
-    "channel": "Each channel's features alone, and left out.",
+    "band": (
+        "Each band's features alone, and left out. A built-in transform's bands run from low to "
+        "high frequency."
+    ),
+    "channel": "Each channel's features alone, and left out. Without names, channels count from 0.",
     "stretch": "Each stretch of samples alone, and left out. What is left out becomes the mean of "
     "the rest. A shorter signal is cut at the same shares of its own length.",
 }
@@ -24,14 +27,16 @@ _HOW = {
 
 def explain_files(identity: Identity, found: Explanation) -> dict[str, bytes]:
     settings = [f"{k}={v}" for k, v in identity.params.items() if k != "protocol"]
-    reference = found.counts.score(is_balanced(found))
-    scale = Scale(measure(found), found.counts.chance, reference)
+    counts = found.base.confusion
+    scale = Scale(measure(found), counts.chance, counts.score(counts.unbalanced))
     blocks: list[Block] = [
         Heading("Where the accuracy comes from"),
         [*conclusions(found), *identity.notes],
         f"Every figure comes from {found.base.confusion.rows:,} validation rows, after training on "
-        f"{found.base.training_rows:,}. Each variant is fitted anew, and scored on the rows that "
-        "have no twin in training. Bars are 95% intervals.",
+        f"{found.base.training_rows:,}. Each variant is fitted anew. One that falls below chance "
+        "is "
+        "drawn at chance, and its cost stops there. Bars are 95% intervals. A twin is a row whose "
+        "signal a training row has too, as happens when a part is left out.",
         f"Settings: {', '.join(settings)}.",
         *(_bits(found, found.bits, scale) if found.bits else ()),
         *(block for parts in found.parts for block in _parts(found, parts, scale)),
@@ -61,11 +66,14 @@ def _bits(found: Explanation, bits: BitDetails, scale: Scale) -> Iterator[Block]
 def _parts(found: Explanation, parts: Ablation, scale: Scale) -> Iterator[Block]:
     nouns, control = PLURALS[parts.noun], found.control
     yield Heading(nouns.capitalize())
-    rows = {"as configured": Estimate.of(found.counts, is_balanced(found))}
+    rows = {"as configured": Estimate.of(found.base.confusion, found.base.confusion.unbalanced)}
     rows |= {f"{name} alone": e for name, e in estimates(found, parts.alone).items()}
     rows |= {f"without {name}": e for name, e in estimates(found, parts.without).items()}
     rows["shuffled labels"] = Estimate(control.mean, control.low, control.high)
     yield Plot(nouns, _HOW[parts.noun], plots.dots(rows, parts.noun.capitalize(), scale))
+    if parts.meanings:
+        meanings = [[Cell(name), Cell(meaning)] for name, meaning in parts.meanings.items()]
+        yield Table([parts.noun.capitalize(), "Holds"], meanings, f"What the {nouns} above hold.")
 
 
 def _classes(found: Explanation) -> Iterator[Block]:
@@ -84,7 +92,7 @@ def _classes(found: Explanation) -> Iterator[Block]:
 
 def _errors(found: Explanation) -> Iterator[Block]:
     yield Heading("Errors")
-    figure = grids.confusions({"Validation": found.counts}, found.classes)
+    figure = grids.confusions({"Validation": found.base.confusion}, found.classes)
     yield Plot("confusion", "Which classes are taken for which.", figure)
     if found.bits and found.bits.by_length:
         yield _error_table("Bit length", {str(n): c for n, c in found.bits.by_length.items()})

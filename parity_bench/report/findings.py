@@ -1,92 +1,93 @@
-"""Findings in plain sentences."""
+"""A group's findings, in plain sentences."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from datetime import UTC, datetime
-from statistics import fmean
+from math import isnan
 
-from parity_bench.report.table import interval, listing, one_line, p_value, title
+import pandas as pd
+
+from parity_bench.report import terms
+from parity_bench.report.table import interval, listing, one_line, p_value, title, unseen_text
 from parity_bench.result import paired
-from parity_bench.result.comparison import Group, Pair
-from parity_bench.result.effects import Effect
+from parity_bench.result.chance import Standing
+from parity_bench.result.comparison import Entry, Group, Pair
 from parity_bench.result.evaluation import Evaluation
 from parity_bench.result.kinds import Kind
-from parity_bench.result.run import FINGERPRINT
+from parity_bench.result.run import versions
 
-_MANY = 50  # comparisons
-
-
-def findings(group: Group) -> list[str]:
-    """The first sentence is the headline."""
-    if group.ranked:
-        return [_leader(group), *_runner_up(group), *_shift(group), *_cautions(group)]
-    own_rows = Kind.IN_SAMPLE in group.runs[0].result
-    reason = "were scored on their own training rows" if own_rows else "have no validation rows"
-    sentences = [f"These runs {reason}, so they are not ranked."]
-    if group.pairs:
-        found = sum(pair.found for pair in group.pairs)
-        sentences.append(f"Pairs that differ at 5%: {found} of {len(group.pairs)}.")
-    return [*sentences, *_cautions(group)]
+AGAINST_CHANCE = {
+    Standing.NOT_ABOVE: "not clearly better than chance ({:.3g}%)",
+    Standing.BELOW: "clearly below chance ({:.3g}%)",
+    Standing.TOO_FEW: "from too few rows or groups for any test to tell it from chance ({:.3g}%)",
+}
 
 
-def settings_that_matter(effects: Sequence[Effect], measure: str, clear: bool) -> list[str]:
-    """One sentence for all the settings, and the best and worst value of the weightiest.
-
-    `clear` says that a test has told some of the configurations apart.
-    """
-    if not effects:
-        return []
-    spans = [f"{effect.key} by {100 * effect.span:.2f}" for effect in effects]
-    spans[0] += " points"
-    sentence = (
-        f"Among configurations that differ in one setting alone, {measure} moves from the worst "
-        f"value to the best, on average: {listing(spans, 8)}."
+def findings(group: Group, rows: pd.DataFrame) -> list[str]:
+    """The first is the headline. `rows` are the group's in the long table."""
+    leader = group.leader
+    headline = " ".join(
+        [_headline(group), *on_test(leader, group.unbalanced), terms.leak_warning(rows)]
     )
-    first, leads = effects[0], {v: fmean(one) for v, one in effects[0].leads().items()}
-    if first.span < 1e-9:
-        return [sentence]
-    if not clear:
-        return [f"{sentence} No test confirms that: it is noise, or the data are too few."]
-    best = [value for value, lead in leads.items() if lead > max(leads.values()) - 1e-9]
-    worst = [value for value, lead in leads.items() if lead < min(leads.values()) + 1e-9]
-    return [
-        f"{sentence} Of {first.key}, {listing(best, 3)} did best and {listing(worst, 3)} worst."
-    ]
-
-
-def indistinguishable(behind: Sequence[bool]) -> str:
-    others = len(behind) - 1
-    advice = " So many comparisons need more rows or groups: a smaller grid can show more."
-    return (
-        f"Validation cannot tell {others - sum(behind):,} of the other {others:,} from the winner "
-        "(paired tests at 5%, with Holm's correction)."
-    ) + advice * (others >= _MANY and not any(behind))
-
-
-def _unseen(evaluation: Evaluation, balanced: bool) -> str:
-    unseen = evaluation.unseen
-    return f" ({unseen.score(balanced):.2%} on unseen rows)" if unseen and unseen.rows else ""
-
-
-def _leader(group: Group) -> str:
-    leader, size = group.leader, len(group.entries)
-    validation = leader.run.result[Kind.VALIDATION]
-    tied = sum(entry.rank == 1 for entry in group.entries) - 1
-    place = f"ranks first of {size:,}" if size > 1 else "is the only run here"
-    ties = f", tied with {tied:,} more" if tied else ""
-    sentence = (
-        f"{leader.label} {place}{ties}, with {validation.confusion.balanced_accuracy:.2%} "
-        f"balanced accuracy on validation{_unseen(validation, True)}."
-    )
-    for test in leader.run.result.of(Kind.TEST):
-        counts = test.confusion
-        fair = f"balanced accuracy is {counts.balanced_accuracy:.2%}{_unseen(test, True)} and its "
-        sentence += (
-            f" On test its {fair * group.unbalanced}accuracy is {counts.accuracy:.2%} "
-            f"{interval(*counts.interval)}{_unseen(test, False)}; always answering the largest "
-            f"class gives {counts.baseline:.2%}."
+    found = [headline.strip()]
+    if group.baseline:
+        found.append(_against_baseline(group, group.baseline))
+    elif group.ranked and leader.standing is Standing.ABOVE:
+        found += _runner_up(group)
+    elif group.pairs and leader.standing is Standing.ABOVE:
+        found.append(
+            f"{sum(pair.found for pair in group.pairs)} of {len(group.pairs)} pairs of runs "
+            "clearly differ."
         )
-    return sentence
+    if leader.standing is Standing.ABOVE:
+        found += _shift(group)
+    return [*found, *_versions(group)]
+
+
+def _headline(group: Group) -> str:
+    leader, size = group.leader, len(group.entries)
+    result, standing = leader.run.result, leader.standing
+    if Kind.IN_SAMPLE in result:
+        return "These runs were scored on their own training rows, so they are not ranked."
+    start = "" if group.ranked else "These runs have no validation rows, so they are not ranked. "
+    if group.ranked:
+        score = f"{_figure(result[Kind.VALIDATION], True)} on validation"
+    elif spread := result.splits(balanced=True):
+        score = f"{spread.mean:.2%} over the splits"
+    else:
+        return start.strip()
+    if standing in AGAINST_CHANCE:
+        verdict = AGAINST_CHANCE[standing].format(100 / len(result.classes))
+        if size == 1:
+            return f"{start}{leader.label} has a balanced accuracy of {score}. That is {verdict}."
+        return (
+            f"{start}There is no winner. The highest balanced accuracy of the {size:,} runs is "
+            f"{score}, for {leader.label}. That is {verdict}."
+        )
+    if size == 1 or not group.ranked:
+        return f"{start}{leader.label} beats chance, with a balanced accuracy of {score}."
+    tied = sum(entry.rank == 1 for entry in group.entries) - 1
+    ties = f", tied with {tied:,} more" if tied else ""
+    return f"{leader.label} ranks first of {size:,}{ties}, with a balanced accuracy of {score}."
+
+
+def _figure(evaluation: Evaluation, balanced: bool, span: bool = False) -> str:
+    counts, unseen = evaluation.confusion, evaluation.unseen
+    text = f"{counts.score(balanced):.2%}"
+    if span:
+        text += f" {interval(*(counts.balanced_interval if balanced else counts.interval))}"
+    if unseen:
+        text += f" ({unseen_text(unseen.score(balanced), unseen.rows, '% on unseen rows')})"
+    return text
+
+
+def on_test(entry: Entry, balanced: bool) -> Iterator[str]:
+    for test in entry.run.result.of(Kind.TEST):
+        fair = f"balanced accuracy is {_figure(test, True)} and its " if balanced else ""
+        yield (
+            f"On test its {fair}accuracy is {_figure(test, False, span=True)}; always answering "
+            f"the largest class gives {test.confusion.baseline:.2%}."
+        )
 
 
 def _runner_up(group: Group) -> Iterator[str]:
@@ -94,64 +95,80 @@ def _runner_up(group: Group) -> Iterator[str]:
     alike, *others = group.distinct
     if len(alike) > 1:
         yield f"The same predictions come from {listing([e.label for e in alike[1:]], 3)}."
-    pairs = {pair.second.run.run_id: pair for pair in group.pairs if pair.first is group.leader}
-    for pair in [pairs[e[0].run.run_id] for e in others if e[0].run.run_id in pairs][:1]:
-        yield _verdict(pair, group.has_twins)
+    pairs = {pair.second[0]: pair for pair in group.pairs if pair.first[0] is group.leader}
+    for pair in [pairs[own[0]] for own in others if own[0] in pairs][:1]:
+        yield _verdict(pair)
 
 
-def _verdict(pair: Pair, twins: bool) -> str:
+def _verdict(pair: Pair) -> str:
     gaps = [
         f"{100 * one.value:+.2f} points {interval(one.low, one.high, '+')} "
         + ("over the splits" if one.test == paired.CORRECTED_T else "on the test rows")
         for one in pair.differences
     ]
-    evidence = f"{' and '.join(gaps)} (Holm-adjusted p {p_value(pair.p_holm).text})"
-    start = "On unseen rows, it" if twins else "It"
-    if pair.found:
-        side = "ahead of" if pair.differences[0].value > 0 else "behind"
-        return f"{start} is {side} the next, {pair.second.label}: {evidence}."
+    p = p_value(pair.p_holm).text.replace("<", "under ")
+    evidence = f"{pair.second[0].label}: the difference is {' and '.join(gaps)} (p {p})."
+    results = [side[0].run.result for side in (pair.first, pair.second)]
+    if any(e.unseen and not own.leaks for own in results for e in own.evaluations):
+        evidence += " That counts twins: scored rows whose signal a training row has too."
+    if not pair.found:
+        return (
+            f"It cannot be told from the next, {evidence} That does not show that they are equal."
+        )
     return (
-        f"{start} cannot be told from the next, {pair.second.label}: {evidence}. That does not "
-        "show that they are equal."
+        f"It is clearly {'ahead of' if pair.differences[0].value > 0 else 'behind'} the next, "
+        f"{evidence}"
+    )
+
+
+def _against_baseline(group: Group, baseline: Entry) -> str:
+    found = [pair for pair in group.pairs if pair.found]
+    ahead = [pair.first[0].label for pair in found if pair.differences[0].value > 0]
+    which = f" ({listing(ahead, 3)})" if ahead else ""
+    return (
+        f"Of the {len(group.pairs):,} runs that were tested against the baseline, "
+        f"{baseline.label}, "
+        f"{len(ahead):,} are clearly ahead{which} and {len(found) - len(ahead):,} clearly behind."
     )
 
 
 def _shift(group: Group) -> Iterator[str]:
     result, balanced = group.leader.run.result, group.unbalanced
-    shifted = [
-        e for e in result.of(Kind.RANGE, Kind.WIDE, Kind.SHIFT) if e.confusion.score(balanced) >= 0
-    ]
-    if not shifted or Kind.TEST not in result:
+    shifted = result.of(Kind.RANGE, Kind.WIDE, Kind.SHIFT)
+    scores = {e.name: score for e in shifted if not isnan(score := e.confusion.score(balanced))}
+    if not scores or Kind.TEST not in result:
         return
-    worst = min(shifted, key=lambda e: e.confusion.score(balanced))
-    score = worst.confusion.score(balanced)
-    change = 100 * (score - result[Kind.TEST].confusion.score(balanced))
+    worst = result[min(scores, key=scores.__getitem__)]
+    where = {
+        Kind.RANGE: f"on the integers {one_line(title(worst.kind, worst.key))}",
+        Kind.WIDE: "on integers drawn from all that the encoding can hold",
+        Kind.SHIFT: f"under the shift {one_line(title(worst.kind, worst.key)).lower()}",
+    }[worst.kind]
+    change = 100 * (scores[worst.name] - result[Kind.TEST].confusion.score(balanced))
     sentence = (
-        f"Under shift, its lowest {'balanced ' * balanced}accuracy is {score:.2%}"
-        f"{_unseen(worst, balanced)}, at {one_line(title(worst)).lower()}: {change:+.2f} points "
+        f"The leader does worst {where}, with {_figure(worst, balanced)}: {change:+.2f} points "
         "from test."
     )
-    if rivals := [run.result for run in group.runs[1:] if worst.name in run.result]:
-        higher = sum(rival[worst.name].confusion.score(balanced) > score for rival in rivals)
-        sentence += f" Of the {len(rivals):,} others, {higher or 'none'} scored higher there."
-    yield sentence
+    if rivals := [run.result[worst.name] for run in group.runs[1:] if worst.name in run.result]:
+        higher = sum(rival.confusion.score(balanced) > scores[worst.name] for rival in rivals)
+        sentence += f" Of the {len(rivals):,} other runs, {higher or 'none'} scored higher there."
+    yield sentence + (" These are the test rows that leak." if result.leaks else "")
 
 
-def _cautions(group: Group) -> Iterator[str]:
+def _versions(group: Group) -> Iterator[str]:
     """Plug-ins that ran in several versions."""
-    versions: dict[str, dict[str, float]] = defaultdict(dict)
+    found: dict[str, dict[str, float]] = defaultdict(dict)
     for run in sorted(group.runs, key=lambda run: run.started):
-        params = run.identity.params
-        for key in (key for key in params if key.endswith(FINGERPRINT)):
-            option = key.removesuffix(FINGERPRINT)
-            versions[f"{option}={params[option]}"][params[key]] = run.started
-    for option, started in versions.items():
+        for option, version in versions(run.identity.params).items():
+            found[option][version] = run.started
+    for option, started in found.items():
         if len(started) > 1:
-            each = [
-                f"{version} (last run {datetime.fromtimestamp(at, UTC):%Y-%m-%d %H:%M:%S} UTC)"
-                for version, at in started.items()
-            ]
+            each = [f"{version} ({last_run(at)})" for version, at in started.items()]
             yield (
                 f"{option} ran with {len(each)} versions of its code or files: {listing(each)}. "
                 "Runs of different versions are not tested against each other."
             )
+
+
+def last_run(started: float) -> str:
+    return f"last run {datetime.fromtimestamp(started, UTC):%Y-%m-%d %H:%M:%S} UTC"

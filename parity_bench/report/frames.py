@@ -59,13 +59,23 @@ def ranked_frame(groups: Sequence[Group]) -> pd.DataFrame:
         "group": [number for number, _ in numbered],
         "rank": pd.array([entry.rank for _, entry in numbered], dtype="Int64"),
     }
-    return pd.concat([pd.DataFrame(place), runs_frame([e.run for _, e in numbered])], axis=1)
+    frame = pd.concat([pd.DataFrame(place), runs_frame([e.run for _, e in numbered])], axis=1)
+    return frame.assign(
+        against_chance=[e.standing.value if e.standing else "" for _, e in numbered]
+    )
 
 
 def pairs_frame(groups: Sequence[Group]) -> pd.DataFrame:
     """A row per pair and test. The last two columns are the pair's one verdict."""
     rows = [
-        (number, pair.first.label, pair.second.label, *astuple(found), pair.p_holm, pair.found)
+        (
+            number,
+            pair.first[0].label,
+            pair.second[0].label,
+            *astuple(found),
+            pair.p_holm,
+            pair.found,
+        )
         for number, group in enumerate(groups, start=1)
         for pair in group.pairs
         for found in pair.differences
@@ -87,7 +97,10 @@ def search_frame(ranking: Ranking) -> pd.DataFrame:
         }
         for candidate, behind in zip(ranking.candidates, ranking.behind, strict=True)
     )
+    frame["winner_against_chance"] = ranking.standing.value
     if any(candidate.unseen for candidate in ranking.candidates):
+        shares = [c.unseen and c.unseen.rows / c.validation.rows for c in ranking.candidates]
+        frame["val_unseen_share"] = pd.Series(shares, dtype=float)
         unseen = [c.unseen and c.unseen.balanced_accuracy for c in ranking.candidates]
         frame["val_unseen_balanced_accuracy"] = pd.Series(unseen, dtype=float)
     frame[ranking.keys] = _numbers(frame[ranking.keys].copy())

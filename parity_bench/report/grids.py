@@ -17,12 +17,20 @@ _WRITTEN_UP_TO = 12  # columns of a heat map, or classes
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    """Fractions by row and column. A missing one is NaN. `unseen` may hold a second for each."""
+    """Fractions by row and column. A missing one is NaN. `unseen` may hold a second for each.
+
+    The colours follow `shades`, where the values are not on one scale.
+    """
 
     values: Floats
     rows: Sequence[str]
     columns: Sequence[str]
     unseen: Floats | None = None
+    shades: Floats | None = None
+
+    @property
+    def colours(self) -> Floats:
+        return self.values if self.shades is None else self.shades
 
 
 def heat_maps(
@@ -43,10 +51,10 @@ def heat_maps(
     row_height = row_height if len(first.rows) <= 25 else 0.14 * lines
     height = down * (0.45 + row_height * len(first.rows)) + 0.75 + 0.055 * longest * crowded
     layout = {"sharex": not len(grids) % across, "sharey": True}
-    with panels(min(height, 20), down, across, len(grids), **layout) as (figure, every):
+    with panels(min(height, 10), down, across, len(grids), **layout) as (figure, every):
         for axes, (name, grid) in zip(every, grids.items(), strict=True):
             low, high = (100 * limit for limit in limits)
-            image = axes.imshow(100 * grid.values, "Blues", vmin=low, vmax=high, aspect="auto")
+            image = axes.imshow(100 * grid.colours, "Blues", vmin=low, vmax=high, aspect="auto")
             _ticks(axes, grid.rows, grid.columns, crowded)
             axes.set(title=name, ylabel=axis_names[0], xlabel=axis_names[1])
             axes.label_outer() if layout["sharex"] else None
@@ -64,7 +72,8 @@ def _write_values(axes: Axes, grid: Grid, dark_above: float, columns: int) -> No
         unseen = np.nan if grid.unseen is None else grid.unseen[row, column]
         text = f"{100 * value:.1f}" + ("" if np.isnan(unseen) else f"\n({100 * unseen:.1f})")
         size = 8 if len(grid.rows) <= 25 and columns <= 10 else 7
-        write_in(axes, "-" if np.isnan(value) else text, row, column, value > dark_above, size)
+        dark = grid.colours[row, column] > dark_above
+        write_in(axes, "-" if np.isnan(value) else text, row, column, dark, size)
 
 
 def _ticks(axes: Axes, rows: Sequence[str], columns: Sequence[str], crowded: bool) -> None:

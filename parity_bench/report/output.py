@@ -1,30 +1,13 @@
 """Write a page's files into a folder, replacing only what parity-bench wrote there."""
 
-import base64
 import hashlib
 import json
 import os
-import re
 import tempfile
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
 from parity_bench.errors import InputError
-
-# How the files of release 0.1.0 begin. It kept no list of them.
-_FIRST_PAGE = re.compile(
-    r"<!doctype html>.*img-src data:; style-src 'unsafe-inline'.*"
-    r"<title>(Report: |Explanation: |Both studies, recomputed<)",
-    re.DOTALL,
-)
-_FIRST_TABLES = {
-    "report": {
-        "runs.csv": "\ufeffgroup,rank,name,",
-        "pairs.csv": "\ufeffgroup,first,second,test,difference,ci_low,ci_high,p,p_holm",
-        "runs.tex": "% Compiles alone, or through \\input in a paper that loads booktabs",
-    },
-    "reproduce": {"reproduce.csv": "\ufeffstudy,figure,published,recomputed,ci_low,"},
-}
 
 
 def write(folder: Path, stem: str, files: Mapping[str, bytes], keep: Collection[str] = ()) -> Path:
@@ -63,7 +46,7 @@ def _listing(folder: Path, stem: str) -> Path:
 def check(folder: Path, stem: str, names: Iterable[str]) -> dict[str, str]:
     """Refuse names that the user's files have. Returns our files with their fingerprints."""
     listing = _listing(folder, stem)
-    ours = _listed(folder, listing) if listing.exists() else _first_release(folder, stem)
+    ours = _listed(folder, listing) if listing.exists() else {}
     taken = [name for name in names if name not in ours and os.path.lexists(folder / name)]
     if taken:
         more = f" and {len(taken) - 4} more" if len(taken) > 4 else ""
@@ -97,26 +80,3 @@ def _listed(folder: Path, listing: Path) -> dict[str, str]:
         return {name: digest for name, digest, own in found if own and _digest(own) == digest}
     except (ValueError, TypeError):
         return {}
-
-
-def _first_release(folder: Path, stem: str) -> dict[str, str]:
-    """Its HTML page vouches for the Markdown and the figures, which it holds a second time."""
-
-    def text(name: str) -> str:
-        return _content(folder, name).decode(errors="replace")
-
-    html, markdown = text(f"{stem}.html"), text(f"{stem}.md")
-    if not _FIRST_PAGE.match(html[:2000]) or 'name="generator"' in html[:2000]:
-        return {}
-    names = [f"{stem}.html"]
-    names += [n for n, start in _FIRST_TABLES.get(stem, {}).items() if text(n).startswith(start)]
-    prose = re.sub(r"(?m)^!\[[\w-]+\]\(figures/[\w-]+\.png\)$", "", markdown)
-    if markdown and set(re.findall("[A-Za-z0-9]+", prose)) <= set(re.findall("[A-Za-z0-9]+", html)):
-        names.append(f"{stem}.md")
-    for name in (f"figures/{path.stem}" for path in folder.glob("figures/*.png")):
-        picture = base64.b64encode(_content(folder, f"{name}.png")).decode()
-        if f'base64,{picture}"' in html:
-            names.append(f"{name}.png")
-            if b"Matplotlib" in _content(folder, f"{name}.pdf"):
-                names.append(f"{name}.pdf")
-    return {name: _digest(_content(folder, name)) for name in names}

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -45,19 +46,26 @@ class Contents:
 
 @dataclass(frozen=True)
 class Plot:
-    """A figure, saved under `figures/<name>` as PNG and PDF."""
+    """A figure, saved under `figures/<name>` as PNG and PDF. A `warning` is drawn into it."""
 
     name: str
     caption: str
     figure: Figure
+    warning: str = ""
 
     @cached_property
     def files(self) -> dict[str, bytes]:
         files = {}
         with rc_context(STYLE):
+            if self.warning:
+                self.figure.text(
+                    0.5, 0, textwrap.fill(self.warning, 110), ha="center", va="top", color="#B00020"
+                )
             for suffix in ("png", "pdf"):
                 buffer = io.BytesIO()
-                self.figure.savefig(buffer, format=suffix)
+                self.figure.savefig(
+                    buffer, format=suffix, bbox_inches="tight" if self.warning else None
+                )
                 self.figure.set_layout_engine("none")  # laying out again would double the time
                 files[suffix] = buffer.getvalue()
         return files
@@ -93,11 +101,19 @@ def render_latex(tables: Sequence[Table]) -> bytes:
         size, start = -(-len(table.rows) // count), len(pieces)
         for part in table.narrowed(_LATEX_CHARACTERS):
             for first in range(0, len(part.rows), size):
-                caption = table.caption if len(pieces) == start else "Continued."
+                own = (
+                    table
+                    if len(pieces) == start
+                    else replace(table, caption="Continued.", label="")
+                )
                 marked = [row - first for row in table.marked]
                 pieces.append(
                     replace(
-                        part, rows=part.rows[first : first + size], caption=caption, marked=marked
+                        part,
+                        rows=part.rows[first : first + size],
+                        caption=own.caption,
+                        marked=marked,
+                        label=own.label,
                     )
                 )
     return _TEMPLATES.get_template("tables.tex").render(tables=pieces).encode()

@@ -19,11 +19,13 @@ _MOST_DOTS = 60  # in one row
 
 @dataclass(frozen=True)
 class Estimate:
-    """A value and its 95% interval."""
+    """A value and its 95% interval. `text` is written in place of the value."""
 
     value: float
     low: float
     high: float
+    text: str = ""
+    baseline: float | None = None  # where that is not the plot's own chance
 
     @classmethod
     def of(cls, counts: Confusion, balanced: bool = False, exact: bool = False) -> "Estimate":
@@ -53,9 +55,15 @@ def dots(estimates: Mapping[str, Estimate], what: str, scale: Scale) -> Figure:
     with panels(1.0 + 0.24 * len(estimates)) as (figure, (axes,)):
         values, errors = _bars(list(estimates.values()))
         axes.errorbar(values, range(len(values)), xerr=errors, fmt="o", color=COLOURS[0], capsize=3)
-        for row, (value, above) in enumerate(zip(values, errors[1], strict=True)):
+        for row, one in enumerate(estimates.values()):
             place: Style = {"textcoords": "offset points", "va": "center", "size": 8}
-            axes.annotate(f"{value:.2f}", (value + above, row), (5, 0), **place)
+            axes.annotate(
+                one.text or f"{100 * one.value:.2f}", (100 * one.high, row), (5, 0), **place
+            )
+            if one.baseline is not None:
+                axes.plot(100 * one.baseline, row, "|", color=COLOURS[1], markersize=14, mew=2)
+                own = f"largest class: {100 * one.baseline:.2f}"
+                axes.annotate(own, (100 * one.baseline, row), (5, 0), color=COLOURS[1], **place)
         _rows(axes, list(estimates), what)
         _measure(axes, scale)
     return figure

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, zip_longest
 from math import isnan
+from typing import Any
 
-from parity_bench.result.evaluation import Evaluation
-from parity_bench.result.kinds import Kind
+from parity_bench.result.kinds import Key, Kind
 
 ABSENT = "-"
 TERMINAL_WIDTH = 120
@@ -18,10 +18,11 @@ UNSEEN = (
     "Unseen rows are those whose signal and group are not among the training rows. The others can "
     "be scored from memory."
 )
+DIFFERS, LEAKS = "†", "‡"
 _TITLES = {
     Kind.VALIDATION: "Validation",
     Kind.TEST: "Test",
-    Kind.SPLIT: "Split {}",
+    Kind.SPLIT: "{}\nsplits",
     Kind.RANGE: "{:,} to\n{:,}",
     Kind.WIDE: "Whole\nwidth",
     Kind.SHIFT: "{}\n{}%",
@@ -38,13 +39,14 @@ class Cell:
     text: str
     number: float | None = None
     code: bool = False
+    bold: bool = False
 
 
 @dataclass(frozen=True)
 class Table:
     """A header may hold line breaks, to keep the table narrow.
 
-    The first `keys` columns say what a row is. `marked` rows stand out on a page.
+    The first `keys` columns say what a row is. `marked` rows stand out. `label` is for LaTeX.
     """
 
     headers: Sequence[str]
@@ -52,12 +54,21 @@ class Table:
     caption: str = ""
     keys: int = 1
     marked: Collection[int] = ()
+    label: str = ""
 
     @cached_property
     def numeric(self) -> list[bool]:
         """Which columns hold figures."""
         columns = range(len(self.headers))
         return [any(row[index].number is not None for row in self.rows) for index in columns]
+
+    @property
+    def example(self) -> str:
+        """Something to type into its filter: the first word that a row has."""
+        return next(
+            (word for cell in self.rows[0] if not cell.number for word in cell.text.split()),
+            self.rows[0][0].text,
+        )
 
     def narrowed(self, characters: int) -> list["Table"]:
         """The table cut into as few of about this width as it takes. Each repeats the keys."""
@@ -105,7 +116,7 @@ def percent(fraction: float | None) -> Cell:
 
 
 def auc(area: float | None) -> Cell:
-    return Cell(ABSENT) if area is None else Cell(f"{area:.3f}", area)
+    return Cell(ABSENT) if area is None or isnan(area) else Cell(f"{area:.3f}", area)
 
 
 def count(number: int | None) -> Cell:
@@ -120,25 +131,40 @@ def p_value(p: float) -> Cell:
     return Cell("<0.001" if p < 0.001 else f"{p:.3f}", p)
 
 
-def title(evaluation: Evaluation) -> str:
+def title(kind: Kind, key: Key = ()) -> str:
     """An evaluation's name for people, on up to two lines."""
-    text = _TITLES[evaluation.kind].format(*evaluation.key)
+    text = _TITLES[kind].format(*key)
     return text[:1].upper() + text[1:]
 
 
-def with_unseen(figure: Cell, unseen: float | None) -> Cell:
-    """A figure, and in parentheses that of the rows without a twin, where some rows have one."""
-    return (
-        figure
-        if unseen is None
-        else replace(figure, text=f"{figure.text} ({percent(unseen).text})")
-    )
+def cell(figure: Any, uncertainty: bool = True) -> Cell:
+    """The one way to write a figure, from a row of the long table's `view`."""
+    if isnan(figure.value):
+        return Cell(ABSENT)
+    text = percent(figure.value).text
+    if uncertainty and not isnan(figure.spread):
+        text += f" ± {percent(figure.spread).text}"
+    elif uncertainty and not isnan(figure.low):
+        text += f" {interval(figure.low, figure.high)}"
+    if not isnan(figure.share):
+        text += f" ({unseen_text(figure.unseen, figure.share)})" + (LEAKS if figure.leaks else "")
+    return Cell(text, figure.value)
+
+
+def unseen_text(score: float, share: float, unit: str = "") -> str:
+    """The figure of the unseen rows, or why there is none."""
+    if not isnan(score):
+        return percent(score).text + unit
+    return "unseen rows are of one class" if share else "no unseen rows"
 
 
 def header(values: Sequence[str], keys: Sequence[str]) -> str:
     """A line for each key. A bare number would not say what it is."""
     pairs = zip(keys, values, strict=True)
-    return "\n".join(f"{key} {value}" if value[:1].isdigit() else value for key, value in pairs)
+    return "\n".join(
+        f"no {key}" if value == ABSENT else f"{key} {value}" if value[:1].isdigit() else value
+        for key, value in pairs
+    )
 
 
 def listing(words: Sequence[str], most: int = 6) -> str:

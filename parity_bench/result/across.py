@@ -1,152 +1,144 @@
 """The same configurations on several data sets."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
 from math import comb
-from statistics import fmean
 
 import numpy as np
+import pandas as pd
+from scipy import stats
 
 from parity_bench.arrays import Floats
 from parity_bench.result import paired
-from parity_bench.result.comparison import Group, natural
-from parity_bench.result.confusion import score_of
+from parity_bench.result.chance import Standing
 from parity_bench.result.kinds import Kind
-from parity_bench.result.run import Run, varying
+from parity_bench.result.long_table import DATA_SET, view
+from parity_bench.result.run import varying
 
 RANKED_FROM = 5  # data sets
 TESTED_UP_TO = 10  # configurations
 _OF_THE_DATA = ("task", "data", "protocol")
+_SIGN_FLIPS = 2**14  # all of them for up to 14 data sets
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Across:
-    """`runs` holds each configuration's run on each data set, the best on validation first."""
+    """`rows` is a view of the long table, with a row for each `configuration` and data set."""
 
-    sets: Sequence[Group]
-    keys: Sequence[str]
-    runs: Mapping[tuple[str | None, ...], Sequence[Run | None]]
-    kind: Kind
-    left_out: int  # runs of the other groups
-
-    @property
-    def balanced(self) -> bool:
-        return any(group.unbalanced for group in self.sets)
-
-    def label(self, configuration: tuple[str | None, ...]) -> str:
-        pairs = zip(self.keys, configuration, strict=True)
-        return " ".join(f"{key}={value}" for key, value in pairs if value) or "all runs"
-
-    def score(self, run: Run, unseen: bool = False) -> float | None:
-        if self.kind is Kind.SPLIT:
-            spread = run.result.splits(self.balanced, unseen)
-            return spread.mean if spread else None
-        counts = run.result[self.kind].unseen if unseen else run.result[self.kind].confusion
-        return score_of(counts, self.balanced)
+    rows: pd.DataFrame
+    keys: list[str]
+    figure: str
 
     @cached_property
-    def complete(self) -> dict[str, Floats]:
-        """The scores of the configurations that ran on every set."""
-        return {
-            self.label(configuration): np.array([self.score(run) for run in runs if run], float)
-            for configuration, runs in self.runs.items()
-            if all(run and self.score(run) is not None for run in runs)
-        }
-
-    def unseen_mean(self, label: str) -> float | None:
-        """The mean of a complete configuration on unseen rows, if it has twins on any set."""
-        runs = next(runs for key, runs in self.runs.items() if self.label(key) == label)
-        apart = np.array([run and self.score(run, unseen=True) for run in runs], float)
-        merged = np.where(np.isnan(apart), self.complete[label], apart)
-        return None if np.isnan(apart).all() else float(merged.mean())
+    def scores(self) -> pd.DataFrame:
+        """A column for each configuration that ran on every set, and a row for each source."""
+        held_out = self.rows.unseen.where(self.rows.leaks, self.rows.value)  # tests leave leaks out
+        rows = self.rows.assign(value=held_out).dropna(subset="value")
+        wide = rows.pivot_table("value", ["source", DATA_SET], "configuration", sort=False)
+        return wide.dropna(axis=1).groupby("source").mean().round(12)
 
     @cached_property
     def mean_ranks(self) -> dict[str, float]:
-        from scipy.stats import rankdata
-
-        if len(self.sets) < RANKED_FROM or len(self.complete) < 2:
+        """The best first."""
+        if len(self.scores) < RANKED_FROM or self.scores.shape[1] < 2:
             return {}
-        ranks = rankdata(-np.round(list(self.complete.values()), 12), axis=0).mean(axis=1)
-        return dict(
-            sorted(zip(self.complete, ranks.tolist(), strict=True), key=lambda pair: pair[1])
-        )
+        ranks = self.scores.rank(axis=1, ascending=False).mean().sort_values(kind="stable")
+        return {str(name): rank for name, rank in ranks.items()}
+
+    @cached_property
+    def above_chance(self) -> set[str]:
+        """The configurations that beat chance on some data set."""
+        return set(self.rows.configuration[[e.standing is Standing.ABOVE for e in self.rows.entry]])
+
+    @property
+    def leaders(self) -> list[str]:
+        """By mean rank, or with too few data sets for that, on validation. Several are tied."""
+        means = self.rows.groupby("configuration", sort=False).validation.first()
+        found = self.mean_ranks or {
+            name: -means[name] for name in self.scores.columns if means[name]
+        }
+        return [
+            name
+            for name, own in found.items()
+            if own == min(found.values()) and name in self.above_chance
+        ]
+
+    @property
+    def differences(self) -> list[tuple[str, str]]:
+        return [
+            (a, b)
+            for (a, b), p in self.tests.items()
+            if p < paired.ALPHA and a in self.above_chance
+        ]
 
     @property
     def sets_needed(self) -> int:
         """With fewer, even a configuration that wins on every set could not be found better."""
-        return 2 + int(np.log2(max(1, comb(len(self.complete), 2)) / paired.ALPHA))
+        return 2 + int(np.log2(max(1, comb(self.scores.shape[1], 2)) / paired.ALPHA))
 
     @cached_property
     def tests(self) -> dict[tuple[str, str], float]:
-        """The Holm-adjusted p-value of Wilcoxon's signed-rank test, for each pair."""
-        from scipy.stats import wilcoxon
-
-        if len(self.mean_ranks) > TESTED_UP_TO or len(self.sets) < self.sets_needed:
+        """Wilcoxon's Holm-adjusted p-values, by the side that it favours and the other."""
+        if len(self.mean_ranks) > TESTED_UP_TO or len(self.scores) < self.sets_needed:
             return {}
-        pairs = list(combinations(self.mean_ranks, 2))
-        gaps = [np.round(self.complete[a] - self.complete[b], 12) for a, b in pairs]
-        p_values = [float(wilcoxon(gap).pvalue) if gap.any() else 1.0 for gap in gaps]
-        return dict(zip(pairs, paired.holm(p_values), strict=True))
+        found = {}
+        for first, second in combinations(self.mean_ranks, 2):
+            gaps = (self.scores[first] - self.scores[second]).round(12).to_numpy()
+            lead, p = wilcoxon(gaps[gaps != 0])
+            found[(first, second) if lead >= 0 else (second, first)] = p
+        return dict(zip(found, paired.adjusted(list(found.values())), strict=True))
 
     @property
     def cliques(self) -> list[list[str]]:
         """The longest stretches of the ranking within which no pair differs."""
-        names, found = list(self.mean_ranks), []
-        reached = 0
-        for start in range(len(names)):
-            end = start + 1
-            while end < len(names) and all(
-                self.tests[name, names[end]] >= paired.ALPHA for name in names[start:end]
-            ):
-                end += 1
-            if end > max(reached, start + 1):
-                found.append(names[start:end])
-            reached = max(reached, end)
-        return found
+        differ = list(map(set, self.differences))
+        names = list(self.mean_ranks)
+        stretches = [names[a : b + 1] for a, b in combinations(range(len(names)), 2)]
+        alike = [own for own in stretches if not any(pair <= set(own) for pair in differ)]
+        return [own for own in alike if not any(set(own) < set(other) for other in alike)]
 
 
-def across(groups: Sequence[Group]) -> Across | None:
-    """Of groups that only split the same data in other ways, the largest stands for it."""
+def wilcoxon(gaps: Floats) -> tuple[float, float]:
+    """The sum of the signed ranks, and its p-value. SciPy's default is not exact under ties."""
+    if len(gaps) < 2:
+        return float(gaps.sum()), 1.0
+    tied = len(np.unique(np.abs(gaps))) < len(gaps)
+    flips = stats.PermutationMethod(_SIGN_FLIPS, rng=np.random.default_rng(0))
+    p = stats.wilcoxon(gaps, method=flips if tied else "exact").pvalue
+    return float(np.sign(gaps) @ stats.rankdata(np.abs(gaps))), float(p)
+
+
+def across(table: pd.DataFrame) -> Across | None:
+    """From the long table. Of groups that split one data set in other ways, the largest counts."""
     for kind in (Kind.TEST, Kind.SPLIT):
-        by_data: dict[str, Group] = {}
-        for group in _current(groups):
-            if all(run.result.of(kind) for run in group.runs):
-                by_data.setdefault(group.runs[0].identity.data_name, group)
-        if len(by_data) > 1:
-            sets = [by_data[name] for name in sorted(by_data, key=natural)]
-            every, kept = (sum(len(group.runs) for group in own) for own in (groups, sets))
-            return _across(sets, kind, every - kept)
+        rows = table[table.current & (table.kind == kind)]
+        rows = rows[rows.group == rows.groupby(DATA_SET).group.transform("min")]
+        if rows[DATA_SET].nunique() > 1:
+            return _across(rows)
     return None
 
 
-def _current(groups: Sequence[Group]) -> list[Group]:
-    """Without those whose file or plug-in was edited since: their settings give other data now."""
-    latest: dict[tuple[str, ...], Group] = {}
-    for group in sorted(groups, key=lambda group: max(run.started for run in group.runs)):
-        splits = (f"{k}={v}" for k, v in sorted(group.shared.items()) if k.startswith("protocol"))
-        latest[group.runs[0].identity.data_name, *splits] = group
-    return [group for group in groups if any(group is kept for kept in latest.values())]
-
-
-def _across(sets: Sequence[Group], kind: Kind, left_out: int) -> Across:
-    def own(run: Run) -> dict[str, str]:
-        return {k: v for k, v in run.identity.params.items() if not k.startswith(_OF_THE_DATA)}
-
-    every = [own(run) for group in sets for run in group.runs]
-    widths = {
-        one["encoding.width"] for one in every if "encoding.width" in one
-    }  # signals have none
-    keys = [key for key in varying(every) if key != "encoding.width" or len(widths) > 1]
-    table: dict[tuple[str | None, ...], list[Run | None]] = {}
-    for place, group in enumerate(sets):
-        for run in sorted(group.runs, key=lambda run: run.started):
-            table.setdefault(tuple(map(own(run).get, keys)), [None] * len(sets))[place] = run
-
-    def order(runs: Sequence[Run | None]) -> tuple[int, float]:
-        found = [run.result.validation_score or 0 for run in runs if run]
-        return -len(found), -round(fmean(found), 12)
-
-    ordered = dict(sorted(table.items(), key=lambda item: order(item[1])))
-    return Across(sets, keys, ordered, kind, left_out)
+def _across(rows: pd.DataFrame) -> Across:
+    runs = [entry.run for entry in rows.entry]
+    own = [
+        {k: v for k, v in run.identity.params.items() if not k.startswith(_OF_THE_DATA)}
+        for run in runs
+    ]
+    widths = {one.get("encoding.width") for one in own} - {None}  # signals have none
+    keys = [key for key in varying(own) if key != "encoding.width" or len(widths) > 1]
+    rows = rows.assign(
+        configuration=[
+            " ".join(f"{k}={one[k]}" for k in keys if k in one) or "all runs" for one in own
+        ],
+        validation=[run.result.validation_score or 0 for run in runs],
+        started=[run.started for run in runs],
+    )
+    rows = rows.sort_values("started", kind="stable").drop_duplicates(
+        ["configuration", DATA_SET], keep="last"
+    )
+    means = rows.groupby("configuration").validation
+    rows = rows.assign(sets=means.transform("size"), validation=means.transform("mean").round(12))
+    rows = rows.sort_index().sort_values(["sets", "validation"], ascending=False, kind="stable")
+    figure = "balanced_accuracy" if rows.unbalanced.any() else "accuracy"
+    return Across(view(rows, figure), keys, figure)

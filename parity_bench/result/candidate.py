@@ -7,11 +7,11 @@ from math import comb
 
 import numpy as np
 
-from parity_bench.arrays import Labels, Mask, Rows
+from parity_bench.arrays import Labels, Rows
 from parity_bench.overrides import Point, key_of
-from parity_bench.result import paired
+from parity_bench.result import chance, paired
+from parity_bench.result.comparison import ranks
 from parity_bench.result.confusion import Confusion
-from parity_bench.result.effects import Effect, effects
 from parity_bench.result.run import varying
 
 TIE_RULE = "higher validation ROC AUC, then fewer features, then the earlier point of the grid"
@@ -34,19 +34,18 @@ class Candidate:
     hits: bytes = b""
     unseen: Confusion | None = None
 
-    @property
-    def correct(self) -> Mask:
-        bits = np.frombuffer(self.hits, dtype=np.uint8)
-        return np.unpackbits(bits, count=self.validation.rows).view(bool)
-
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
-    """The candidates on one set of validation rows, winner first, with those rows' labels."""
+    """The candidates on one set of validation rows, winner first, with those rows' labels.
+
+    Each row counts as `share` of one: less than 1 where they come from folds.
+    """
 
     candidates: Sequence[Candidate]
     labels: Labels
     groups: Rows | None
+    share: float
 
     @property
     def winner(self) -> Candidate:
@@ -58,23 +57,28 @@ class Ranking:
         typed = set(map(key_of, self.winner.overrides))
         return varying([candidate.params for candidate in self.candidates], typed)
 
-    @property
-    def effects(self) -> list[Effect]:
-        scores = [candidate.validation.balanced_accuracy for candidate in self.candidates]
-        return effects([candidate.params for candidate in self.candidates], scores, self.keys)
+    @cached_property
+    def standing(self) -> chance.Standing:
+        """Whether the winner beats chance, as the best of so many."""
+        grouped = None if self.groups is None else self._hits(self.winner.hits)
+        found = chance.on_rows(self.winner.validation, grouped, self.share)
+        return chance.standings([found], [len(self.candidates)])[0]
 
     @cached_property
     def behind(self) -> list[bool]:
         """For each candidate, whether validation shows it to be worse than the winner."""
-        best, known = self.winner.correct, {}
-        for candidate in self.candidates[1:]:
-            if candidate.hits not in known:
-                found = paired.on_rows(best, candidate.correct, self.labels, self.groups)
-                known[candidate.hits] = found.p
-        p_values = [known[candidate.hits] for candidate in self.candidates[1:]]
+        if self.standing is not chance.Standing.ABOVE:
+            return [False] * len(self.candidates)
+        best, others = self._hits(self.winner.hits), [one.hits for one in self.candidates[1:]]
+        tests = {hits: paired.on_rows(best, self._hits(hits), self.share) for hits in set(others)}
+        p_values = [found.p if (found := tests[hits]) else 1 for hits in others]
         # These rows chose the winner, so its pairs are as good as picked from all pairs.
-        adjusted = paired.holm(p_values, comb(len(self.candidates), 2))
+        adjusted = paired.adjusted(p_values, comb(len(self.candidates), 2))
         return [False, *(p < paired.ALPHA for p in adjusted)]
+
+    def _hits(self, bits: bytes) -> paired.Hits:
+        correct = np.unpackbits(np.frombuffer(bits, dtype=np.uint8), count=len(self.labels))
+        return paired.Hits(correct.view(bool), self.labels, self.groups)
 
 
 def ranked(candidates: Sequence[Candidate]) -> list[list[Candidate]]:
@@ -85,7 +89,10 @@ def ranked(candidates: Sequence[Candidate]) -> list[list[Candidate]]:
     by_data: dict[str, list[Candidate]] = {}
     for candidate in candidates:
         by_data.setdefault(candidate.data_id, []).append(candidate)
-    return [
-        sorted(group, key=lambda c: (-c.validation.balanced_accuracy, -c.roc_auc, c.features))
-        for group in by_data.values()
-    ]
+    return [_in_order(own) for own in by_data.values()]
+
+
+def _in_order(candidates: list[Candidate]) -> list[Candidate]:
+    places = ranks([candidate.validation.balanced_accuracy for candidate in candidates])
+    keyed = zip(places, candidates, strict=True)
+    return [one for _, one in sorted(keyed, key=lambda p: (p[0], -p[1].roc_auc, p[1].features))]

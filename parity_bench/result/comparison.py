@@ -1,55 +1,65 @@
-"""Group, rank and pair runs. One `Group` feeds a report's prose, tables and plots."""
+"""Group, rank and pair runs."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
 from math import comb
-from statistics import fmean
+from typing import Any
 
 import numpy as np
 
-from parity_bench.result import paired
+from parity_bench.errors import InputError
+from parity_bench.result import chance, paired
+from parity_bench.result.chance import Standing
 from parity_bench.result.evaluation import Result
 from parity_bench.result.kinds import Kind
 from parity_bench.result.run import Run, code_differs, varying_in
 
 ALL_PAIRS_UP_TO = 10
+_STAGES = ("encoding", "transform", "wavelet", "feature", "model")  # they name a run that is alone
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Entry:
     """A run in its group. `label` holds the settings that set it apart there."""
 
     run: Run
     label: str
     rank: int | None
+    standing: Standing | None  # None if it has nothing to test against chance
+
+
+Side = Sequence[Entry]  # one run, or the runs whose mean fills a cell of a table
 
 
 @dataclass(frozen=True)
 class Pair:
-    """Two entries, what each test says of them, and one verdict.
+    """Two sides, what each test says of them, and one verdict.
 
-    `p_holm` is the largest of the tests' p-values, each adjusted for the group's other pairs.
+    `p_holm` is the largest of the tests' p-values, each adjusted for the other pairs.
     """
 
-    first: Entry
-    second: Entry
+    first: Side
+    second: Side
     differences: Sequence[paired.Difference]
     p_holm: float
 
     @property
     def found(self) -> bool:
-        return self.p_holm < paired.ALPHA
+        """Only a side that beats chance can be found better."""
+        better = self.first if self.differences[0].value > 0 else self.second
+        return self.p_holm < paired.ALPHA and any(e.standing is Standing.ABOVE for e in better)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Group:
     """Runs on the same labelled rows and the same splits: the only ones that can be compared."""
 
     entries: Sequence[Entry]
     keys: Sequence[str]
+    baseline: Entry | None = None
 
     @property
     def runs(self) -> list[Run]:
@@ -64,13 +74,9 @@ class Group:
         return any(run.result.unbalanced for run in self.runs)
 
     @property
-    def has_twins(self) -> bool:
-        return any(e.unseen for run in self.runs for e in run.result.evaluations)
-
-    @property
-    def class_names(self) -> Sequence[str]:
-        """Those of the latest run, since format 1 stored none."""
-        return max(self.runs, key=lambda run: run.started).result.classes.names
+    def latest(self) -> Run:
+        """It has the classes' names, which format 1 did not store."""
+        return max(self.runs, key=lambda run: run.started)
 
     @cached_property
     def shared(self) -> dict[str, str]:
@@ -83,7 +89,7 @@ class Group:
         """The first on validation. Without validation rows, the best over the splits."""
         if self.ranked or not self.runs[0].result.splits():
             return self.entries[0]
-        return max(self.entries, key=lambda entry: np.nansum(_scores(entry.run.result)))
+        return max(self.entries, key=lambda entry: _split_scores([entry]).sum())
 
     @cached_property
     def distinct(self) -> list[list[Entry]]:
@@ -93,72 +99,114 @@ class Group:
             result = entry.run.result
             rows = [e.predictions.predicted for e in result.of(Kind.TEST) if e.predictions]
             counts = [e.confusion.counts for e in result.evaluations]
-            key = tuple(array.tobytes() for array in (*rows, *counts))
-            alike.setdefault(key, []).append(entry)
+            alike.setdefault(tuple(array.tobytes() for array in (*rows, *counts)), []).append(entry)
         return list(alike.values())
 
     @cached_property
     def pairs(self) -> list[Pair]:
-        """All pairs of a small group; in a large one, the leader with each other run.
+        """Each run with the baseline. Without one, all pairs, or each of many with the leader."""
+        sides = [[entry] for entry in self.entries]
+        if self.baseline:
+            return paired_tests(
+                [(side, [self.baseline]) for side in sides if self.baseline not in side]
+            )
+        # The splits reuse the rows that chose the leader. The test rows had no part in that.
+        return around([self.leader], sides, picked_by={paired.CORRECTED_T})
 
-        Runs of different versions of one plug-in are not paired: the edit would pass for an effect
-        of their settings.
-        """
-        size = len(self.entries)
-        couples = (
-            list(combinations(self.entries, 2))
-            if size <= ALL_PAIRS_UP_TO
-            else [(self.leader, entry) for entry in self.entries if entry is not self.leader]
+
+def around(leader: Side, sides: Sequence[Side], picked_by: Collection[str]) -> list[Pair]:
+    """All pairs of a few sides. Of many, each with the leader, counted as picked from all pairs."""
+    if len(sides) <= ALL_PAIRS_UP_TO:
+        return paired_tests(list(combinations(sides, 2)))
+    couples = [(leader, side) for side in sides if side != leader]
+    return paired_tests(couples, dict.fromkeys(picked_by, comb(len(sides), 2)))
+
+
+def paired_tests(
+    couples: Sequence[tuple[Side, Side]], picked_from: Mapping[str, int] = {}
+) -> list[Pair]:
+    """Runs of two versions of a plug-in are not tested: the edit would pass for their settings."""
+    pairs = [
+        Pair(first, second, found, 1)
+        for first, second in couples
+        if not any(
+            code_differs(a.run.identity.params, b.run.identity.params)
+            for a in first
+            for b in second
         )
-        tested = [
-            (first, second, differences)
-            for first, second in couples
-            if not code_differs(first.run.identity.params, second.run.identity.params)
-            and (differences := _differences(first.run.result, second.run.result))
-        ]
-        # The splits reuse the rows that chose the leader, so its pairs there are as good as picked
-        # from all pairs. The test rows had no part in that choice.
-        adjusted = [
-            paired.holm([one.p for one in own], comb(size, 2) * (own[0].test == paired.CORRECTED_T))
-            for own in zip(*(found for *_, found in tested), strict=True)
-        ]
-        return [
-            Pair(first, second, found, paired.agreed(found, p_values))
-            for (first, second, found), *p_values in zip(tested, *adjusted, strict=True)
-        ]
+        and (found := _differences(first, second))
+    ]
+    by_test = [
+        paired.adjusted([one.p for one in own], picked_from.get(own[0].test, 0))
+        for own in zip(*(pair.differences for pair in pairs), strict=True)
+    ]
+    return [
+        replace(pair, p_holm=max(p_values))
+        if len({np.sign(difference.value) for difference in pair.differences}) == 1
+        else pair
+        for pair, *p_values in zip(pairs, *by_test, strict=True)
+    ]
 
 
-def _differences(first: Result, second: Result) -> list[paired.Difference]:
-    """On unseen rows alone, or remembering a twin would pass for a better representation."""
-    found = []
-    rows = [result[Kind.TEST].predictions for result in (first, second) if Kind.TEST in result]
-    if len(rows) == 2 and rows[0] and rows[1]:
-        found.append(paired.on_unseen_rows(rows[0], rows[1]))
-    if first.splits():
-        splits = first.of(Kind.SPLIT)
-        ratio = fmean(split.confusion.rows / split.training_rows for split in splits)
-        sizes = splits[0].confusion.sizes
-        step = 1 / (np.count_nonzero(sizes) * sizes[sizes > 0].min())
-        found.insert(0, paired.corrected_t(_scores(first), _scores(second), ratio, step, not found))
+def _differences(first: Side, second: Side) -> list[paired.Difference]:
+    """Over the splits and on the test rows, as far as the runs have them."""
+    ours, theirs, result = _test_hits(first), _test_hits(second), first[0].run.result
+    on_test = paired.on_rows(ours, theirs) if ours and theirs else None
+    found = [on_test] if on_test else []
+    if result.splits():
+        gaps = _split_scores(first) - _split_scores(second)
+        found.insert(0, paired.corrected_t(gaps, *chance.overlap(result), alone=not found))
     return found
 
 
-def _scores(result: Result) -> list[float]:
+def _test_hits(side: Side) -> paired.Hits | None:
+    """Twins count, since merging inputs is what an encoding does. Rows that leaked do not."""
+    result = side[0].run.result
+    if Kind.TEST not in result or (rows := result[Kind.TEST].predictions) is None:
+        return None
+    kept = rows.unseen if result.leaks and rows.unseen is not None else slice(None)
+    each = [p.correct for entry in side if (p := entry.run.result[Kind.TEST].predictions)]
+    correct = each[0] if len(each) == 1 else np.mean(each, axis=0)
+    return paired.Hits(
+        correct[kept], rows.label[kept], None if rows.group is None else rows.group[kept]
+    )
+
+
+def _split_scores(side: Side) -> Any:
     """Balanced accuracy, unless a splitter left some split with one class to score."""
-    balanced = result.splits(balanced=True) is not None
-    return [(split.unseen or split.confusion).score(balanced) for split in result.of(Kind.SPLIT)]
+
+    def scores(result: Result) -> list[float]:
+        balanced = result.splits(balanced=True) is not None
+        return [split.confusion.score(balanced) for split in result.of(Kind.SPLIT)]
+
+    return np.mean([scores(entry.run.result) for entry in side], axis=0)
 
 
-def group_runs(runs: Sequence[Run]) -> list[Group]:
-    """The groups, largest first."""
-    # A run in an older format has no channels, and is taken to have those of the latest run.
-    in_time = sorted((run for run in runs if run.identity.channels), key=lambda run: run.started)
-    latest = {run.identity.data_id: run.identity.channels for run in in_time}
-    by_data: dict[tuple[str, int | None], list[Run]] = {}
-    for run in sorted(runs, key=lambda run: natural(" ".join(run.identity.params.values()))):
-        data, channels = run.identity.data_id, run.identity.channels
-        by_data.setdefault((data, channels or latest.get(data)), []).append(run)
-    return [_group(members) for members in sorted(by_data.values(), key=len, reverse=True)]
+def ranks(scores: Sequence[float]) -> list[int]:
+    """The one ranking: 1 for the highest score. Ties share their best rank."""
+    ordered = np.sort(np.negative(scores))
+    return list((1 + ordered.searchsorted(np.negative(scores))).tolist())
+
+
+def group_runs(
+    runs: Sequence[Run], baselines: Collection[str] = (), tried: Mapping[str, int] = {}
+) -> list[Group]:
+    """The groups, largest first. `tried` has the size of each search, by its winner's id."""
+    found = {at: one for at, run in enumerate(runs) if (one := chance.evidence(run.result))}
+    counts = [tried.get(runs[at].run_id, 1) for at in found]
+    standings = dict(zip(found, chance.standings(list(found.values()), counts), strict=True))
+    # A run in an older format is taken to have the rows of the latest run with its data_id.
+    in_time = sorted((run for run in runs if run.identity.rows_id), key=lambda run: run.started)
+    latest = {run.identity.data_id: run.identity.rows_id for run in in_time}
+    by_data: dict[tuple[str, str | None], list[Entry]] = {}
+    for at, run in sorted(
+        enumerate(runs), key=lambda own: natural(" ".join(own[1].identity.params.values()))
+    ):
+        data, rows = run.identity.data_id, run.identity.rows_id
+        by_data.setdefault((data, rows or latest.get(data)), []).append(
+            Entry(run, "", None, standings.get(at))
+        )
+    return [_group(own, baselines) for own in sorted(by_data.values(), key=len, reverse=True)]
 
 
 def natural(text: str) -> list[str | float]:
@@ -167,14 +215,20 @@ def natural(text: str) -> list[str | float]:
     return [float(part) if index % 2 else part for index, part in enumerate(parts)]
 
 
-def _group(runs: list[Run]) -> Group:
-    """Rank on validation alone. Ties share a rank, and keep the order of their settings."""
-    keys, entries = varying_in(runs), []
-    ranks: dict[float, int] = {}
-    ordered = sorted(runs, key=lambda run: -(run.result.validation_score or 0))
-    for place, run in enumerate(ordered, start=1):
-        params, score = run.identity.params, run.result.validation_score
-        label = " ".join(f"{key}={params[key]}" for key in keys if key in params)
-        rank = None if score is None else ranks.setdefault(score, place)
-        entries.append(Entry(run, label or run.identity.name, rank))
-    return Group(entries, keys)
+def _group(members: list[Entry], baselines: Collection[str]) -> Group:
+    """Rank on validation alone. Ties keep the order of their settings."""
+    keys, entries = varying_in([entry.run for entry in members]), []
+    scores = [entry.run.result.validation_score for entry in members]
+    for entry, score, rank in zip(members, scores, ranks([s or 0 for s in scores]), strict=True):
+        params = entry.run.identity.params
+        shown = [key for key in keys if key in params] or [key for key in _STAGES if key in params]
+        label = " ".join(f"{key}={params[key]}" for key in shown)
+        entries.append(replace(entry, label=label, rank=None if score is None else rank))
+    entries.sort(key=lambda entry: entry.rank or 0)
+    chosen = [entry for entry in entries if entry.run.run_id in baselines]
+    if len(chosen) > 1:
+        raise InputError(
+            f"--baseline matches {len(chosen):,} runs on one data set, such as {chosen[0].label} "
+            f"and {chosen[1].label}. Narrow the filter, or give a run's id."
+        )
+    return Group(entries, keys, chosen[0] if chosen else None)

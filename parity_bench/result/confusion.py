@@ -3,16 +3,18 @@
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from math import nan, sqrt
+from math import nan
 from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import NDArray
 
-from parity_bench.arrays import Labels, Mask, Rows, is_unbalanced
+from parity_bench.arrays import Floats, Labels, Mask, Rows, is_unbalanced
 
 Counts = NDArray[np.int64]
 Z = NormalDist().inv_cdf(0.975)
+# Each fold trains on the rows that the others score, which can double the variance of their sum.
+FOLD_SHARE = 0.5
 _DOUBT = 2  # errors that are imagined to fill whole groups: few groups may hide a bad one
 
 
@@ -20,11 +22,11 @@ _DOUBT = 2  # errors that are imagined to fill whole groups: few groups may hide
 class Confusion:
     """A row per true class and a column per predicted one.
 
-    Where rows come in groups, `worth` is the share of an independent row that each is worth.
+    `effective` is the effective sample size as a share of the rows: under 1 for groups and folds.
     """
 
     counts: Counts
-    worth: float = 1.0
+    effective: float = 1.0
 
     @classmethod
     def count(
@@ -41,15 +43,15 @@ class Confusion:
         found = cls(counts)
         if groups is None or not len(labels):
             return found
-        return replace(found, worth=_worth(labels == predicted, groups))
+        return replace(found, effective=_effective_share(labels == predicted, groups))
 
     def __add__(self, other: "Confusion") -> "Confusion":
         return Confusion(self.counts + other.counts)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Confusion) and (self.matrix, self.worth) == (
+        return isinstance(other, Confusion) and (self.matrix, self.effective) == (
             other.matrix,
-            other.worth,
+            other.effective,
         )
 
     @property
@@ -76,6 +78,14 @@ class Confusion:
         recalls = [Fraction(hits, size) for hits, size in self._classes]
         return float(sum(recalls) / len(recalls)) if len(recalls) > 1 else nan
 
+    @property
+    def by_class(self) -> dict[str, Floats]:
+        """Each class's precision, recall and F1. NaN where there are no rows to divide by."""
+        hits, claimed = self.counts.diagonal(), self.counts.sum(axis=0)
+        with np.errstate(invalid="ignore"):
+            f1 = 2 * hits / (claimed + self.sizes)
+            return {"precision": hits / claimed, "recall": hits / self.sizes, "f1": f1}
+
     def score(self, balanced: bool) -> float:
         return self.balanced_accuracy if balanced else self.accuracy
 
@@ -96,14 +106,15 @@ class Confusion:
     @cached_property
     def interval(self) -> tuple[float, float]:
         """The 95% Wilson interval of the accuracy."""
-        return _wilson(self.accuracy, self.rows * self.worth)
+        low, high = _wilson(np.array([self.accuracy]), np.array([self.rows * self.effective]))[:, 0]
+        return float(low), float(high)
 
     @cached_property
     def balanced_interval(self) -> tuple[float, float]:
         """A 95% interval that adds up the recalls' Wilson margins in quadrature."""
-        recalls = [(hits / size, size * self.worth) for hits, size in self._classes]
-        margins = np.array([np.subtract(_wilson(*recall), recall[0]) for recall in recalls])
-        below, above = (np.linalg.norm(margins, axis=0) / len(recalls)).tolist()
+        hits, sizes = np.array(self._classes).T
+        margins = _wilson(hits / sizes, sizes * self.effective) - hits / sizes
+        below, above = (np.linalg.norm(margins, axis=1) / len(sizes)).tolist()
         return self.balanced_accuracy - below, self.balanced_accuracy + above
 
     @property
@@ -112,17 +123,15 @@ class Confusion:
         return [(hits, size) for hits, size in pairs if size]
 
 
-def score_of(counts: Confusion | None, balanced: bool) -> float | None:
-    return None if counts is None else counts.score(balanced)
+def _wilson(shares: Floats, rows: Floats) -> Floats:
+    """The lower ends, and the upper ends."""
+    from statsmodels.stats.proportion import proportion_confint
+
+    low, high = proportion_confint(shares * rows, rows, method="wilson")
+    return np.array([np.minimum(low, shares), np.maximum(high, shares)])
 
 
-def _wilson(share: float, rows: float) -> tuple[float, float]:
-    centre = (share * rows + Z * Z / 2) / (rows + Z * Z)
-    margin = Z * sqrt(rows * share * (1 - share) + Z * Z / 4) / (rows + Z * Z)
-    return min(max(centre - margin, 0), share), max(min(centre + margin, 1), share)
-
-
-def _worth(correct: Mask, groups: Rows) -> float:
+def _effective_share(correct: Mask, groups: Rows) -> float:
     """Korn and Graubard's effective size: from the spread between groups, and Student's t."""
     from scipy.special import stdtrit
 

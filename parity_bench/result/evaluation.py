@@ -19,6 +19,18 @@ from parity_bench.task.classes import Classes
 if TYPE_CHECKING:
     import pandas as pd
 
+# The stored names of the figures over the splits.
+SPLIT_METRICS = {
+    "accuracy": "splits_mean",
+    "std": "splits_std",
+    "balanced_accuracy": "splits_balanced_mean",
+    "balanced_std": "splits_balanced_std",
+    "unseen_accuracy": "splits_unseen_mean",
+    "unseen_std": "splits_unseen_std",
+    "unseen_balanced_accuracy": "splits_unseen_balanced_mean",
+    "unseen_balanced_std": "splits_unseen_balanced_std",
+}
+
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
@@ -56,10 +68,6 @@ class Predictions:
     @property
     def correct(self) -> Mask:
         return np.asarray(self.label == self.predicted)
-
-    def unseen_by_both(self, other: "Predictions") -> Mask | slice:
-        masks = [mask for mask in (self.unseen, other.unseen) if mask is not None]
-        return np.all(masks, axis=0) if masks else slice(None)
 
     def confusion(self, classes: int, rows: Mask | slice = slice(None)) -> Confusion:
         groups = None if self.group is None else self.group[rows]
@@ -114,8 +122,9 @@ class Evaluation:
     def name(self) -> str:
         return self.kind.named(self.key)
 
-    @property
+    @cached_property
     def figures(self) -> dict[str, float]:
+        """Those that are stored, by the end of their names."""
         counts = self.confusion
         figures = {
             "accuracy": counts.accuracy,
@@ -124,6 +133,7 @@ class Evaluation:
             "balanced_accuracy": counts.balanced_accuracy,
             "baseline": counts.baseline,
             "roc_auc": nan if self.roc_auc is None else self.roc_auc,
+            "f1": float(np.nanmean(counts.by_class["f1"])),
         }
         if self.unseen:
             figures |= {
@@ -155,12 +165,14 @@ class Result:
 
     `model` is the frozen model as a fitted scikit-learn `Pipeline`. A stored result has none.
     `notes` say what was read, and what else a reader of the figures must know.
+    `leaks` says that the rows which are not unseen are no twins, but recordings that training has.
     """
 
     evaluations: tuple[Evaluation, ...]
     classes: Classes
     model: Any = field(default=None, compare=False, repr=False)
     notes: tuple[str, ...] = field(default=(), compare=False)
+    leaks: bool = False
 
     @cached_property
     def _by_name(self) -> dict[str, Evaluation]:
@@ -208,15 +220,27 @@ class Result:
     def metrics(self) -> dict[str, float]:
         """Every single figure, as a fraction, under the name that it is stored with."""
         metrics = {f"{e.name}_{key}": v for e in self.singles for key, v in e.figures.items()}
+        figures = self.split_figures.items()
+        return metrics | {SPLIT_METRICS[key]: v for key, v in figures if key in SPLIT_METRICS}
+
+    @cached_property
+    def split_figures(self) -> dict[str, float]:
+        """The means and deviations over the splits, named like an evaluation's figures."""
+        if not (splits := self.of(Kind.SPLIT)):
+            return {}
+        figures = {"baseline": fmean(split.confusion.baseline for split in splits)}
         for prefix, spread in {
-            "splits": self.splits(),
-            "splits_balanced": self.splits(balanced=True),
-            "splits_unseen": self.splits(unseen=True),
-            "splits_unseen_balanced": self.splits(balanced=True, unseen=True),
+            "": self.splits(),
+            "balanced_": self.splits(balanced=True),
+            "unseen_": self.splits(unseen=True),
+            "unseen_balanced_": self.splits(balanced=True, unseen=True),
         }.items():
             if spread:
-                metrics |= {f"{prefix}_mean": spread.mean, f"{prefix}_std": spread.std}
-        return metrics
+                figures |= {f"{prefix}accuracy": spread.mean, f"{prefix}std": spread.std}
+        if any(split.unseen for split in splits):
+            shares = ((e.unseen or e.confusion).rows / e.confusion.rows for e in splits)
+            figures["unseen_share"] = fmean(shares)
+        return figures
 
     def to_frame(self) -> "pd.DataFrame":
         """A row for each evaluation, and one for the mean of the splits."""

@@ -1,7 +1,7 @@
 """What `explain` finds. Every figure comes from training and validation rows."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from parity_bench.arrays import Floats, Labels
@@ -17,30 +17,43 @@ CONTROL_LEVEL = 0.005
 class Variant:
     """The configuration with one thing changed, and fitted anew.
 
-    `counts` holds only rows without a twin in training: a twin would move the figure for a reason
-    of its own. `loss` is the unchanged configuration's lead on those rows, if there are any.
+    `loss` is the unchanged configuration's lead. Twins with opposite labels can take a variant far
+    below chance, which says nothing more, so the loss stops at chance.
     """
 
     counts: Confusion
+    unseen: Confusion | None
     loss: paired.Difference | None
+
+    @property
+    def below_chance(self) -> bool:
+        return self.counts.balanced_accuracy < self.counts.chance
 
 
 @dataclass(frozen=True)
 class Ablation:
-    """Parts of one kind, such as bits or bands, each left out in turn and perhaps used alone."""
+    """Parts of one kind, such as bits or bands, each left out in turn and perhaps used alone.
+
+    `meanings` says what a part is, where its name does not: its bands, frequencies or seconds.
+    """
 
     noun: str
     without: Mapping[str, Variant]
     alone: Mapping[str, Variant]
+    meanings: Mapping[str, str] = field(default_factory=dict)
 
     @cached_property
     def losses(self) -> dict[str, float]:
         """What leaving out a part costs, largest first, for those where that is clear."""
         tested = {name: v.loss for name, v in self.without.items() if v.loss}
-        adjusted = paired.holm([loss.p for loss in tested.values()])
+        adjusted = paired.adjusted([loss.p for loss in tested.values()])
         clear = [n for n, p in zip(tested, adjusted, strict=True) if p < paired.ALPHA]
         ordered = sorted(clear, key=lambda name: -tested[name].value)
         return {name: tested[name].value for name in ordered if tested[name].value > 0}
+
+    @property
+    def best_alone(self) -> str:
+        return max(self.alone, key=lambda name: self.alone[name].counts.balanced_accuracy)
 
 
 @dataclass(frozen=True)
@@ -85,8 +98,3 @@ class Explanation:
     @property
     def all_parts(self) -> list[Ablation]:
         return [self.bits.masked, *self.parts] if self.bits else list(self.parts)
-
-    @property
-    def counts(self) -> Confusion:
-        """The unchanged configuration, on rows without a twin in training."""
-        return self.base.unseen or self.base.confusion

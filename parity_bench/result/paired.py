@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import SupportsFloat
+from typing import Any, SupportsFloat
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import special
 
-from parity_bench.arrays import Labels, Mask, Rows
+from parity_bench.arrays import Floats, Labels, Mask, Rows
 from parity_bench.result.confusion import Z
-from parity_bench.result.evaluation import Predictions
 
 ALPHA = 0.05
 MCNEMAR, SCORE, CORRECTED_T = "McNemar", "balanced score", "corrected t"
@@ -29,21 +29,35 @@ class Difference:
     p: float
 
 
-def on_unseen_rows(first: Predictions, second: Predictions) -> Difference:
-    """Compare two models on the rows that have a twin in training for neither."""
-    rows = first.unseen_by_both(second)
-    if len(np.unique(first.label[rows])) < 2:
-        return Difference(SCORE, 0.0, -1.0, 1.0, 1.0)
-    groups = None if first.group is None else first.group[rows]
-    return on_rows(first.correct[rows], second.correct[rows], first.label[rows], groups)
+@dataclass(frozen=True, eq=False)
+class Hits:
+    """Which rows a configuration got right; for several together, the share of them that did."""
+
+    correct: NDArray[Any]
+    labels: Labels
+    groups: Rows | None = None
+
+    @property
+    def weights(self) -> Floats:
+        """Each row's part in the balanced accuracy."""
+        sizes = np.bincount(self.labels)
+        return np.asarray(1 / (np.count_nonzero(sizes) * sizes[self.labels]))
 
 
-def on_rows(first: Mask, second: Mask, labels: Labels, groups: Rows | None = None) -> Difference:
-    """Compare balanced accuracy, given which of the same rows each configuration got right."""
-    sizes = np.bincount(labels)
-    if groups is None and np.ptp(sizes) <= 1:  # balanced accuracy is then accuracy
-        return mcnemar(first, second)
-    return balanced_score(first, second, labels, groups)
+def on_rows(first: Hits, second: Hits, share: float = 1) -> Difference | None:
+    """Compare balanced accuracy. Each row counts as this `share` of one, as those of folds do.
+
+    None if the rows hold one class or one group, which leaves nothing to test.
+    """
+    sizes = np.bincount(first.labels)
+    if np.count_nonzero(sizes) < 2:
+        return None
+    plain = (
+        first.groups is None and share == 1 and first.correct.dtype == second.correct.dtype == bool
+    )
+    if plain and np.ptp(sizes) <= 1:  # balanced accuracy is then accuracy
+        return mcnemar(first.correct, second.correct)
+    return balanced_score(first, second, share)
 
 
 def mcnemar(first: Mask, second: Mask) -> Difference:
@@ -51,51 +65,52 @@ def mcnemar(first: Mask, second: Mask) -> Difference:
 
     The interval is Agresti and Min's, which keeps a width when the predictions are identical.
     """
+    from statsmodels.stats import contingency_tables
+
     wins, losses = int(np.count_nonzero(first & ~second)), int(np.count_nonzero(second & ~first))
-    p = 2 * special.bdtr(min(wins, losses), wins + losses, 0.5)
+    p = contingency_tables.mcnemar([[0, wins], [losses, 0]], exact=True).pvalue
     padded = len(first) + 2
     centre = (wins - losses) / padded
     error = np.sqrt(wins + losses + 1 - (wins - losses) ** 2 / padded) / padded
     return _difference(MCNEMAR, (wins - losses) / len(first), centre, Z * error, p)
 
 
-def balanced_score(first: Mask, second: Mask, labels: Labels, groups: Rows | None) -> Difference:
+def balanced_score(first: Hits, second: Hits, share: float) -> Difference | None:
     """A score test of the difference in balanced accuracy, with groups as the independent units.
 
-    A small class may show no disagreement by luck, so the observed variance can be far too small.
-    If the true difference lies `d` away, the variance is at most `d` times one row's weight larger.
-    The test uses that bound, as Wilson's interval does for a proportion.
+    The two may have other rows of the same groups. A small class may show no disagreement by luck,
+    so the observed variance can be far too small. If the true difference lies `d` away, the
+    variance is at most `d` times one row's weight larger. The test uses that bound, as Wilson's
+    interval does for a proportion.
     """
-    sizes = np.bincount(labels)
-    weights = (1 / (np.count_nonzero(sizes) * np.maximum(sizes, 1)))[labels]
-    gains = (first.astype(float) - second) * weights
-    value, step = gains.sum(), weights.max()
-    residuals = gains - (np.bincount(labels, gains) / np.maximum(sizes, 1))[labels]
-    count = len(labels)
-    if groups is not None:
-        # Not centred within the classes: a class may have only one group.
-        places = np.unique(groups, return_inverse=True)[1]
-        residuals, count = np.bincount(places, gains - value * weights), places.max() + 1
-    if count < 2:
-        return Difference(SCORE, float(value), -1.0, 1.0, 1.0)
-    variance = np.square(residuals).sum() * count / (count - 1)
-    t = special.stdtrit(count - 1, 1 - ALPHA / 2)
+    (ours, our_residuals), (theirs, their_residuals) = map(_residuals, (first, second))
+    value, residuals = round(ours - theirs, 12), our_residuals - their_residuals
+    if (count := len(residuals)) < 2:
+        return None
+    variance = np.square(residuals).sum() * count / (count - 1) / share
+    step, t = first.weights.max() / share, special.stdtrit(count - 1, 1 - ALPHA / 2)
     margin = t * t * step / 2 + t * np.sqrt(variance + (t * step / 2) ** 2)
     statistic = abs(value) / np.sqrt(variance + step * abs(value)) if value else 0
     return _difference(SCORE, value, value, margin, 2 * special.stdtr(count - 1, -statistic))
 
 
-def corrected_t(
-    first: Sequence[float], second: Sequence[float], ratio: float, step: float, alone: bool
-) -> Difference:
-    """Nadeau and Bengio's t-test, whose variance allows for splits that overlap.
+def _residuals(hits: Hits) -> tuple[float, Floats]:
+    """The balanced accuracy, and what each independent unit adds to it beyond its due."""
+    weights = hits.weights
+    gains = hits.correct * weights
+    if hits.groups is None:
+        means = np.bincount(hits.labels, gains) / np.bincount(hits.labels).clip(1)
+        return gains.sum(), gains - means[hits.labels]
+    places = np.unique(hits.groups, return_inverse=True)[1]  # a class may have only one group
+    return gains.sum(), np.asarray(np.bincount(places, gains - gains.sum() * weights), float)
+
+
+def corrected_t(differences: Floats, ratio: float, step: float, alone: bool) -> Difference:
+    """Nadeau and Bengio's t-test of a difference on each split. It allows for splits that overlap.
 
     `ratio` is test rows over training rows. One row can move a score by `step`, so the variance is
     at least that of rounding to such steps. `alone` says that no other test must agree with it.
     """
-    differences = np.subtract(first, second)
-    if len(differences := differences[~np.isnan(differences)]) < 2:
-        return Difference(CORRECTED_T, 0.0, -1.0, 1.0, 1.0)
     count, mean = len(differences), differences.mean()
     variance = max(differences.var(ddof=1), step**2 / 12)
     error = np.sqrt(variance * (1 / count + ratio * (_WHOLE_OVERLAP if alone else 1)))
@@ -104,17 +119,13 @@ def corrected_t(
     return _difference(CORRECTED_T, mean, mean, margin, p)
 
 
-def agreed(differences: Sequence[Difference], p_values: Sequence[float]) -> float:
-    """The p-value of all the tests finding a difference, and the same way round."""
-    signs = {np.sign(difference.value) for difference in differences}
-    return max(p_values) if len(signs) == 1 else 1.0
+def adjusted(p_values: Sequence[float], picked_from: int = 0) -> list[float]:
+    """Holm's adjustment. Where these tests were picked from more, Bonferroni's for all of those."""
+    from statsmodels.stats.multitest import multipletests
 
-
-def holm(p_values: Sequence[float], family: int = 0) -> list[float]:
-    """Holm's adjustment. `family` counts the tests that these were picked from, if more."""
-    order = np.argsort(p_values, kind="stable")
-    scaled = np.take(p_values, order) * (max(family, len(order)) - np.arange(len(order)))
-    return list(np.minimum(np.maximum.accumulate(scaled), 1)[order.argsort()].tolist())
+    if picked_from > len(p_values) or len(p_values) < 2:
+        return [min(1, p * max(1, picked_from)) for p in p_values]
+    return list(multipletests(p_values, method="holm")[1].tolist())
 
 
 def _difference(

@@ -6,11 +6,13 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from parity_bench.overrides import key_of
 from parity_bench.result.evaluation import Result
 
 # The last part of the parameter that tells versions of a plug-in, and of the files it names, apart.
 FINGERPRINT = ".fingerprint"
 PATH_KEYS = ("task.path", "task.test_path")
+_FILE = re.compile(r"/|\w\.[A-Za-z]\w{0,6}$")
 CONFIG_FILE, SEARCH_FILE = "config.yaml", "search.csv"  # among a run's artifacts
 # Besides a group's own keys, these come and go with other settings.
 _FOLLOWS: dict[str, tuple[str, ...]] = {
@@ -30,7 +32,7 @@ class Identity:
     `params` holds the settings that affect the result, with a fingerprint of each plug-in.
     `config_id` stands for those, `data_id` for the labelled rows with their splits, and `reuse_id`
     for both with parity-bench's code and the libraries' versions. `tags` are the user's own.
-    `channels` tells apart data that has the same values in another shape.
+    `rows_id` stands for the labelled rows alone, with their shape. Older formats lack it.
     """
 
     name: str
@@ -42,7 +44,7 @@ class Identity:
     notes: Sequence[str] = ()
     tags: Mapping[str, str] = field(default_factory=dict)
     remark: str = ""
-    channels: int | None = None
+    rows_id: str | None = None
 
     @property
     def data_name(self) -> str:
@@ -80,7 +82,9 @@ class Selection:
 
     runs: Sequence[Run]
     left_out: Mapping[str, int]
-    searches: Sequence[Run] = ()  # the winners of searches, newest first, even if repeated later
+    # Each search's winner and its search.csv, newest first, even if it was repeated later.
+    searches: Sequence[tuple[Run, bytes]] = ()
+    baselines: Collection[str] = ()  # the ids of the runs that others are tested against
 
     @property
     def omissions(self) -> str:
@@ -100,11 +104,26 @@ def config_id(params: Mapping[str, str]) -> str:
     return digest(json.dumps(params, sort_keys=True).encode())
 
 
+def versions(params: Mapping[str, str]) -> dict[str, str]:
+    """The fingerprint of each option that has one, by the option and the files that it is given."""
+    found = {}
+    for group in (key.removesuffix(FINGERPRINT) for key in params if key.endswith(FINGERPRINT)):
+        named = " ".join(f"{key}={params[key]}" for key in [group, *_file_keys(params, group)])
+        found[named] = params[group + FINGERPRINT]
+    return found
+
+
+def _file_keys(params: Mapping[str, str], group: str) -> list[str]:
+    own = (key for key in params if key.startswith(f"{group}."))
+    return sorted(key for key in own if key.endswith("path") or _FILE.search(params[key]))
+
+
 def code_differs(first: Mapping[str, str], second: Mapping[str, str]) -> bool:
-    """Whether two runs chose an option of one name whose code is not known to be the same."""
+    """Whether two runs chose one option, with the same files, whose code may not be the same."""
     for key in {key for key in (*first, *second) if key.endswith(FINGERPRINT)}:
         group = key.removesuffix(FINGERPRINT)
-        if first.get(group) == second.get(group) and first.get(key) != second.get(key):
+        alike = all(first.get(k) == second.get(k) for k in [group, *_file_keys(first, group)])
+        if alike and first.get(key) != second.get(key):
             return True
     return False
 
@@ -127,6 +146,8 @@ def varying(settings: Sequence[Mapping[str, str]], typed: Collection[str] = ()) 
 
     def is_implied(key: str) -> bool:
         owners = follows(key)
+        if key.endswith(FINGERPRINT):
+            owners += tuple({k for params in settings for k in _file_keys(params, owners[0])})
         return key not in typed and distinct(key, *owners) == distinct(*owners)
 
     keys = dict.fromkeys(key for params in settings for key in params)
@@ -135,5 +156,5 @@ def varying(settings: Sequence[Mapping[str, str]], typed: Collection[str] = ()) 
 
 def varying_in(runs: Sequence[Run]) -> list[str]:
     """The settings that a table of these runs must show."""
-    typed = {key for run in runs for key in re.findall(r"([\w.]+)=", run.identity.name)}
+    typed = {key_of(word) for run in runs for word in run.identity.command.split()}
     return varying([run.identity.params for run in runs], typed)

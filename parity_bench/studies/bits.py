@@ -54,15 +54,14 @@ def bit_details(variants: "Variants") -> BitDetails | None:
         for index in range(encoding.width if isinstance(encoding, LeftPad) else 0)
         if index != own
     }
-    lengths, unseen = bit_length(rows.item), True if rows.unseen is None else rows.unseen
+    lengths = bit_length(rows.item)
     return BitDetails(
         masked=Ablation("bit", variants.of_benches(masked, "bits"), {}),
         moved=variants.of_benches(moved, "positions"),
         weights=_weights(extractor, data.integers[bench.trials[0].train[:_PROBED_ROWS]], bits),
         by_length={
-            length: rows.confusion(len(data.classes), mask)
+            length: rows.confusion(len(data.classes), lengths == length)
             for length in np.unique(lengths).tolist()
-            if (mask := (lengths == length) & unseen).any()
         },
     )
 

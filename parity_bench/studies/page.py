@@ -1,6 +1,7 @@
 """The files of `parity-bench reproduce`."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import cast
 
 import numpy as np
@@ -11,7 +12,7 @@ from parity_bench.report import class_plots, frames, grids, page, plots
 from parity_bench.report.leaderboard import runs_table
 from parity_bench.report.page import Block, Heading, Plot
 from parity_bench.report.plots import Estimate, Scale
-from parity_bench.report.table import ABSENT, UNSEEN, Cell, Table, interval, title, with_unseen
+from parity_bench.report.table import ABSENT, UNSEEN, Cell, Table, interval, percent, title
 from parity_bench.result.evaluation import Predictions, Spread
 from parity_bench.result.kinds import Kind
 from parity_bench.result.run import Run
@@ -77,12 +78,15 @@ def verdict_table(verdicts: Sequence[Verdict], brief: bool = False) -> Table:
             Cell(v.claim.study.split()[0]),
             Cell(v.claim.figure),
             Cell(v.claim.published, v.value - (v.difference or 0)),
-            with_unseen(Cell(f"{v.value:.2f}", v.value), v.unseen),
+            Cell(
+                f"{v.value:.2f}" + ("" if v.unseen is None else f" ({percent(v.unseen).text})"),
+                v.value,
+            ),
             Cell(interval(*v.interval), v.value)
             if v.interval
             else Cell("exact" * v.exact or ABSENT),
             Cell(ABSENT) if v.difference is None else Cell(f"{v.difference:+.2f}", v.difference),
-            Cell(v.status + v.remark),
+            Cell(v.status + v.remark, bold=not v.matches),
         ]
         + (
             []
@@ -143,7 +147,7 @@ def _main_result(runs: Shown) -> Iterator[Block]:
     figure = plots.lines({"db2": splits}, list(splits), "Seed of the split", _TEST)
     yield _plot("splits", "Twenty stratified splits.", "main", figure)
     shown = run.result.of(Kind.TEST, Kind.RANGE, Kind.WIDE)
-    points = {title(e): Estimate.of(e.confusion, exact=e.kind.exact) for e in shown}
+    points = {title(e.kind, e.key): Estimate.of(e.confusion, exact=e.kind.exact) for e in shown}
     figure = plots.lines({"frozen model": points}, list(points), "Integers", Scale("Accuracy"))
     caption = (
         "A range is scored whole, so it is exact. The draw from all 32 bits is not the study's."
@@ -167,7 +171,9 @@ def _ablations(runs: Shown) -> Iterator[Block]:
     for run in runs["representations"]:
         changed[run.identity.params["transform"].replace("dwt", "Haar A3")] = run
     estimates = {
-        name + suffix: Estimate.of(counts)
+        name + suffix: replace(
+            Estimate.of(counts), baseline=counts.baseline if counts.unbalanced else None
+        )
         for name, run in changed.items()
         for found in run.result.of(Kind.VALIDATION)
         for suffix, counts in (("", found.confusion), (": unseen rows", found.unseen))

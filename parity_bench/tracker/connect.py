@@ -25,6 +25,9 @@ from mlflow.utils.credentials import get_default_host_creds
 from mlflow.utils.rest_utils import http_request
 
 _PROBE_SECONDS = 4
+_CALLERS_LOGIN = {
+    name: os.environ.get(name) for name in ("MLFLOW_TRACKING_USERNAME", "MLFLOW_TRACKING_PASSWORD")
+}
 
 # Its log would repeat our errors, with tracebacks and perhaps a password.
 logging.getLogger("mlflow").setLevel(logging.CRITICAL)
@@ -66,6 +69,9 @@ def _connect_server(location: Location, write: bool) -> MlflowClient:
         check_schema(location, may_be_empty=write)
         return MlflowClient(location.uri)
     parts = urlsplit(location.uri)
+    for name, value in _CALLERS_LOGIN.items():  # an earlier server's password is not for this one
+        os.environ.pop(name, None)
+        os.environ.update({name: value} if value else {})
     if parts.password is not None:  # MLflow would print a URI's password, but not these
         os.environ["MLFLOW_TRACKING_USERNAME"] = unquote(parts.username or "")
         os.environ["MLFLOW_TRACKING_PASSWORD"] = unquote(parts.password)

@@ -3,6 +3,7 @@
 import io
 import json
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,7 @@ PREFIX = "parity_bench."
 FORMAT_TAG = f"{PREFIX}format"
 LAUNCH_TAG = f"{PREFIX}launch"
 DATA_TAG = f"{PREFIX}data_id"
-CHANNELS_TAG = f"{PREFIX}channels"
+ROWS_TAG = f"{PREFIX}rows_id"
 FOLDER_TAG = f"{PREFIX}folder"
 EVALUATIONS, CLASSES = "evaluations.json", "classes.json"
 EXPERIMENT_KIND = "custom_model_development"  # or the UI takes the runs for a language model's
@@ -43,8 +44,8 @@ def users_tags(identity: Identity) -> dict[str, str]:
 
 def identity_tags(identity: Identity) -> dict[str, str]:
     tags = {PREFIX + key: getattr(identity, key) for key in _IDENTITY_TAGS} | {FORMAT_TAG: VERSION}
-    if identity.channels:
-        tags[CHANNELS_TAG] = str(identity.channels)
+    if identity.rows_id:
+        tags[ROWS_TAG] = identity.rows_id
     if identity.notes:
         tags[f"{PREFIX}notes"] = "\n".join(identity.notes)
     # The UI shows the description, which people may edit. Reports read the other copies.
@@ -62,7 +63,7 @@ def read_identity(name: str, params: Mapping[str, str], tags: Mapping[str, str])
         notes=tags.get(f"{PREFIX}notes", "").splitlines(),
         remark=own.pop(NOTE_TAG, ""),
         tags=own,
-        channels=int(tags[CHANNELS_TAG]) if CHANNELS_TAG in tags else None,
+        rows_id=tags.get(ROWS_TAG),
     )
 
 
@@ -108,7 +109,12 @@ def read_result(read: Read) -> Result:
         )
         for record in json.loads(read(EVALUATIONS)).values()
     )
-    return Result(tuple(evaluations), Classes(tuple(classes["labels"]), tuple(classes["names"])))
+    result = Result(tuple(evaluations), Classes(tuple(classes["labels"]), tuple(classes["names"])))
+    # Signals, which are stored by row, have no twins: whatever is not unseen has leaked.
+    seen = [e.name for e in result.evaluations if e.unseen and e.kind.keeps_rows]
+    return replace(
+        result, leaks=bool(seen) and read(predictions_file(seen[0])).startswith(b'"row"')
+    )
 
 
 def read_predictions(read: Read, evaluation: Evaluation, scores: bool = True) -> Predictions:
@@ -139,7 +145,7 @@ def read_predictions(read: Read, evaluation: Evaluation, scores: bool = True) ->
 
 def _record(evaluation: Evaluation) -> dict[str, Any]:
     def counts(confusion: Confusion) -> dict[str, Any]:
-        return {"matrix": confusion.matrix, "worth": confusion.worth}
+        return {"matrix": confusion.matrix, "worth": confusion.effective}
 
     cells = evaluation.confusion.counts.ravel().tolist()
     return {

@@ -2,12 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import PurePath
 
 from parity_bench.errors import InputError
-from parity_bench.result.run import PATH_KEYS, Run, Selection, config_id
+from parity_bench.result.run import PATH_KEYS, SEARCH_FILE, Run, Selection, config_id
 from parity_bench.tracker import format as stored
 from parity_bench.tracker import format1
 from parity_bench.tracker.causes import explained
@@ -18,29 +18,63 @@ from mlflow.entities import Run as MlflowRun
 from mlflow.entities import ViewType
 
 
-def select(store: Store, where: str = "", sweep: str | None = None) -> Selection:
-    """`where` is an MLflow filter. `sweep` is the start of a command's id, or "last"."""
+def select(
+    store: Store, where: str = "", sweep: str | None = None, baseline: str = ""
+) -> Selection:
+    """`where` is an MLflow filter, and `sweep` the start of a command's id or "last".
+
+    `baseline` is a run's id or a filter. Its runs are added, whatever the other two say.
+    """
     with explained(store.location):
-        every = list(store.search("", ViewType.ALL))
-        every = _of_sweep(every, sweep) if sweep else every
+        whole = list(store.search("", ViewType.ALL))
+        every = _of_sweep(whole, sweep) if sweep else whole
         repeats = _repeats([run for run in every if not why_not(run)])
         # The filter comes second, or it could bring back a run that a later one replaced.
         if where:
             matching = {run.info.run_id for run in store.search(where, ViewType.ALL)}
             every = [run for run in every if run.info.run_id in matching]
-        chosen = [run for run in every if run.info.run_id in repeats]
+        chosen = {run.info.run_id: run for run in every if run.info.run_id in repeats}
         left_out = Counter(
             why_not(run) or "repeated later" for run in every if run.info.run_id not in repeats
         )
-        runs = [_with_disagreement(run, repeats[run.run_id]) for run in store.load(chosen, True)]
+        baselines = _baselines(store, baseline, whole, chosen) if baseline else {}
+        chosen |= baselines
+        runs = [
+            _with_disagreement(run, repeats.get(run.run_id) or [chosen[run.run_id]])
+            for run in store.load(list(chosen.values()), with_rows=True)
+        ]
         left_out["with missing or damaged artifacts"] = len(chosen) - len(runs)
         winners = [
             r for r in every if r.data.params.get("protocol") == "selected" and not why_not(r)
         ]
-        selection = Selection(runs, +left_out, store.load(winners))
+        tables = (
+            (run, store.file(run, SEARCH_FILE)) for run in store.load(winners, with_rows=True)
+        )
+        searches = [(run, table) for run, table in tables if table]
+        selection = Selection(runs, +left_out, searches, set(baselines))
         if not runs:
             raise InputError(_nothing_found(store, where, selection))
     return selection
+
+
+def _baselines(
+    store: Store, baseline: str, runs: Sequence[MlflowRun], chosen: Collection[str]
+) -> dict[str, MlflowRun]:
+    """Each matching configuration's run among the `chosen`, or else its latest."""
+    if re.fullmatch("[0-9a-fA-F]{1,32}", baseline):
+        matching = {store.run(baseline).run_id}
+    else:
+        matching = {run.info.run_id for run in store.search(baseline)}
+    found = [
+        next((run for run in repeats if run.info.run_id in chosen), repeats[0])
+        for repeats in _repeats([run for run in runs if not why_not(run)]).values()
+        if any(run.info.run_id in matching for run in repeats)
+    ]
+    if not found:
+        raise InputError(
+            f"No finished run matches --baseline {baseline!r}. Check the id or filter."
+        )
+    return {run.info.run_id: run for run in found}
 
 
 def _of_sweep(runs: Sequence[MlflowRun], sweep: str) -> list[MlflowRun]:

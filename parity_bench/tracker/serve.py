@@ -1,4 +1,4 @@
-"""The helper process: it answers calls to a store, one after the other. See helper.py."""
+"""The store's process: it answers calls, one after the other. See process.py."""
 
 import gc
 import os

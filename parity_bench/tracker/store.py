@@ -11,7 +11,8 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from parity_bench.errors import InputError, StoreError
-from parity_bench.result.evaluation import Predictions
+from parity_bench.result.confusion import FOLD_SHARE
+from parity_bench.result.evaluation import Evaluation, Predictions
 from parity_bench.result.kinds import Kind
 from parity_bench.result.run import PATH_KEYS, Run
 from parity_bench.tracker import format as stored
@@ -97,6 +98,7 @@ class Store:
     def search(self, where: str, view: int = ViewType.ACTIVE_ONLY) -> Iterator[MlflowRun]:
         """Every matching run, newest first, over all of MLflow's pages."""
         token = None
+        seen: set[str] = set()
         while True:
             try:
                 page = self.client.search_runs(self.experiment_ids, where, view, page_token=token)
@@ -107,32 +109,33 @@ class Store:
                     f"Cannot read the filter {where!r}: {error.message.splitlines()[0][:200]} "
                     "Write it like \"params.wavelet = 'db2' and metrics.val_accuracy > 0.8\"."
                 ) from None
-            yield from page
+            # A run that starts meanwhile pushes the last of one page onto the next.
+            yield from (run for run in page if run.info.run_id not in seen)
+            seen |= {run.info.run_id for run in page}
             if not (token := page.token):
                 return
 
-    def load(self, runs: Sequence[MlflowRun], test_rows: bool = False) -> list[Run]:
-        """Those of the runs that are whole. `test_rows` adds what paired tests need."""
+    def load(self, runs: Sequence[MlflowRun], with_rows: bool = False) -> list[Run]:
+        """Those of the runs that are whole. `with_rows` adds the predictions that tests need."""
 
         def load(run: MlflowRun) -> Run | None:
             try:
-                return self._load(run, test_rows)
+                return self._load(run, with_rows)
             except _DAMAGE:
                 return None
 
         with ThreadPoolExecutor(8 if self.location.is_http else 1) as pool:
             return list(filter(None, pool.map(load, runs)))
 
-    def _load(self, run: MlflowRun, test_rows: bool) -> Run:
+    def _load(self, run: MlflowRun, with_rows: bool) -> Run:
         tags, run_id, version = run.data.tags, run.info.run_id, run.data.tags[stored.FORMAT_TAG]
         self._artifact_uris[run_id] = run.info.artifact_uri
         read = partial(self.artifact, run_id)
         result = _READERS[version](read)
-        if test_rows and Kind.TEST in result:
-            test = result[Kind.TEST]
-            whole = replace(test, predictions=stored.read_predictions(read, test, scores=False))
-            evaluations = tuple(whole if e is test else e for e in result.evaluations)
-            result = replace(result, evaluations=evaluations)
+        if with_rows:
+            result = replace(
+                result, evaluations=tuple(_with_rows(e, read) for e in result.evaluations)
+            )
         identity = stored.read_identity(run.info.run_name, params_of(run), tags)
         provenance = {
             key: value for key, value in tags.items() if key.startswith(stored.PROVENANCE)
@@ -192,6 +195,16 @@ class Store:
                 f"experiments restore -x {found.experiment_id}`, or use another name."
             )
         return [str(found.experiment_id)]
+
+
+def _with_rows(evaluation: Evaluation, read: stored.Read) -> Evaluation:
+    """Validation rows add to their counts only where they come in groups."""
+    grouped = evaluation.confusion.effective not in (1, FOLD_SHARE)
+    if evaluation.kind is Kind.TEST or (evaluation.kind is Kind.VALIDATION and grouped):
+        return replace(
+            evaluation, predictions=stored.read_predictions(read, evaluation, scores=False)
+        )
+    return evaluation
 
 
 def params_of(run: MlflowRun) -> dict[str, str]:

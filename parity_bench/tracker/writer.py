@@ -55,10 +55,16 @@ class Writer(Store):
             run = self.client.create_run(self.experiment_id, _millis(at), tags, identity.name)
         self._open, self._run, self._identity = run.info.run_id, run.info, identity
 
-    def finish(self, result: Result, files: Mapping[str, bytes], at: float | None = None) -> str:
+    def finish(
+        self,
+        result: Result,
+        files: Mapping[str, bytes],
+        at: float | None = None,
+        figures: Mapping[str, float] | None = None,
+    ) -> str:
         """Store the result of the run that was started last, with these further files."""
         now = _millis(at)
-        metrics = [Metric(key, value, now, 0) for key, value in result.metrics.items()]
+        metrics = [Metric(key, value, now, 0) for key, value in (figures or result.metrics).items()]
         for name, balanced in (("splits_accuracy", False), ("splits_balanced_accuracy", True)):
             values = spread.values if (spread := result.splits(balanced)) else ()
             metrics += [Metric(name, value, now, step) for step, value in enumerate(values)]
@@ -78,7 +84,7 @@ class Writer(Store):
                 where = f"tags.`{stored.PREFIX}reuse_id` = '{identity.reuse_id}'"
                 where += " and status = 'FINISHED'"
                 latest = self.client.search_runs(self.experiment_ids, where, max_results=1)
-                for run in self.load(latest, test_rows=True):
+                for run in self.load(latest, with_rows=True):
                     # What the run already says stays.
                     tags = stored.users_tags(identity) | stored.users_tags(run.identity)
                     tags[stored.reused_tag(self._launch)] = str(_millis(None))

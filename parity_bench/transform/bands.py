@@ -10,6 +10,7 @@ from parity_bench.errors import InputError
 
 Bands = dict[str, Floats]
 Transform = Callable[..., Bands]
+Spans = dict[str, tuple[float, float]]  # each band's frequencies, in cycles a sample
 Marked = TypeVar("Marked", bound=Transform)
 
 # A coefficient below this share of its signal's peak is rounding error.
@@ -20,6 +21,22 @@ def linear(transform: Marked) -> Marked:
     """Mark a transform as linear, which lets a matrix product do its work on bits."""
     transform.__dict__["linear"] = True
     return transform
+
+
+def frequencies(spans: Callable[..., Spans]) -> Callable[[Marked], Marked]:
+    """Say what a transform's bands hold. `spans` takes `length`, and any of its settings."""
+
+    def mark(transform: Marked) -> Marked:
+        transform.__dict__["frequencies"] = spans
+        return transform
+
+    return mark
+
+
+def octaves(level: int) -> Spans:
+    """Of the details and approximations of a wavelet transform."""
+    spans = {f"A{depth}": (0.0, 0.5 ** (depth + 1)) for depth in range(level + 1)}
+    return spans | {f"D{depth}": (0.5 ** (depth + 1), 0.5**depth) for depth in range(1, level + 1)}
 
 
 def denoised(bands: Bands, signals: Floats) -> Bands:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from parity_bench.arrays import Floats
-from parity_bench.transform.bands import Bands, linear
+from parity_bench.transform.bands import Bands, frequencies, linear, octaves
 
 
 @linear
@@ -13,6 +13,7 @@ def raw(signals: Floats) -> Bands:
 
 
 @linear
+@frequencies(octaves)
 def pooling(signals: Floats, level: int) -> Bands:
     """Average neighbouring pairs, `level` times. A last sample with no partner is paired with 0."""
     for _ in range(level):
@@ -22,6 +23,7 @@ def pooling(signals: Floats, level: int) -> Bands:
 
 
 @linear
+@frequencies(octaves)
 def triangular(signals: Floats, level: int) -> Bands:
     """Filter with [1, 2, 1] / 4, zeros beyond the ends, and keep even samples, `level` times."""
     for _ in range(level):

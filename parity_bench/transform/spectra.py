@@ -4,9 +4,15 @@ import numpy as np
 
 from parity_bench.arrays import Floats
 from parity_bench.errors import InputError
-from parity_bench.transform.bands import Bands, denoised, linear
+from parity_bench.transform.bands import Bands, Spans, denoised, frequencies, linear
 
 
+def _fourier_spans(length: int) -> Spans:
+    bins = _octaves("F", np.fft.rfftfreq(length)[None].astype(float))
+    return {name: (float(own.min()), float(own.max())) for name, own in bins.items()}
+
+
+@frequencies(_fourier_spans)
 def fourier(signals: Floats) -> Bands:
     """Magnitudes of the orthonormal Fourier transform, from the mean (F0) to the top frequency."""
     return denoised(_octaves("F", np.abs(np.fft.rfft(signals, axis=1, norm="ortho"))), signals)

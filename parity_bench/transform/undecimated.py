@@ -4,12 +4,13 @@ import numpy as np
 import pywt
 
 from parity_bench.arrays import Floats
-from parity_bench.transform.bands import Bands, denoised, linear
+from parity_bench.transform.bands import Bands, Spans, denoised, frequencies, linear, octaves
 
 _GAP = 2  # a second detail step comes at most this many levels after the first
 
 
 @linear
+@frequencies(octaves)
 def swt(signals: Floats, wavelet: str, level: int) -> Bands:
     """The bands of `pywt.swt` with `trim_approx=True`, but for signals of any length.
 
@@ -28,6 +29,17 @@ def swt(signals: Floats, wavelet: str, level: int) -> Bands:
     return denoised(bands, signals)
 
 
+def _packet_spans(level: int) -> Spans:
+    """A second detail step narrows a band to its own octave."""
+    spans = octaves(level)
+    for depth in range(1, level + 1):
+        low, high = spans[f"D{depth}"]
+        for parent in ("", *(f"D{above}" for above in range(max(1, depth - _GAP), depth))):
+            spans |= {f"{parent}D{depth}": (low, high), f"{parent}D{depth}x3": (low / 3, high / 3)}
+    return spans
+
+
+@frequencies(_packet_spans)
 def swt_packet(signals: Floats, wavelet: str, level: int) -> Bands:
     """Undecimated packets with at most two detail steps, as deep as `level` and the length allow.
 

@@ -8,7 +8,7 @@ import pywt
 from parity_bench import limits
 from parity_bench.arrays import Floats
 from parity_bench.errors import check_int
-from parity_bench.transform.bands import Bands, denoised, linear
+from parity_bench.transform.bands import Bands, Spans, denoised, frequencies, linear, octaves
 
 WAVELETS: tuple[str, ...] = tuple(pywt.wavelist(kind="discrete"))
 BOUNDARIES: tuple[str, ...] = tuple(pywt.Modes.modes)
@@ -28,6 +28,7 @@ def _step(signals: Floats, wavelet: str, boundary: str) -> tuple[Floats, Floats]
 
 
 @linear
+@frequencies(octaves)
 def dwt(signals: Floats, wavelet: str, boundary: str, level: int) -> Bands:
     """The bands of `pywt.wavedec`, in its order, without its warning about deep levels."""
     if signals.shape[1] > _MATRIX_UP_TO:
@@ -49,7 +50,17 @@ def _matrices(length: int, wavelet: str, boundary: str, level: int) -> Bands:
     return _cascade(np.eye(length), wavelet, boundary, level)
 
 
+def _leaves(level: int) -> Spans:
+    """Each detail step mirrors the spectrum, so the paths rise in the order of a Gray code."""
+    codes = (f"{at ^ at >> 1:0{level}b}" for at in range(2**level))
+    paths = (code.replace("0", "a").replace("1", "d") for code in codes)
+    return {
+        path: (at / 2 ** (level + 1), (at + 1) / 2 ** (level + 1)) for at, path in enumerate(paths)
+    }
+
+
 @linear
+@frequencies(_leaves)
 def packet(signals: Floats, wavelet: str, boundary: str, level: int) -> Bands:
     """The leaves of the full packet tree, named by their paths: `aaa`, `aad`, ..., `ddd`."""
     check_int("level under transform=packet", level, 1, limits.PACKET_LEVEL)

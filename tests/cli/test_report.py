@@ -191,11 +191,10 @@ def test_more_runs_than_one_page_of_mlflow(folder):
     copies = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 1050) "
     kept = "name, user_id, status, start_time, lifecycle_stage, artifact_uri, experiment_id"
     query(folder, f"{copies} INSERT INTO runs (run_uuid, {kept}) SELECT i, {kept} FROM runs, n")
-    value = "CASE WHEN key LIKE '%config_id' THEN i ELSE value END"
-    query(
-        folder,
-        f"{copies} INSERT INTO tags (key, value, run_uuid) SELECT key, {value}, i FROM tags, n",
-    )
+    value = "CASE WHEN key = 'level' THEN i + 100 ELSE value END"
+    for table, kept in (("tags", "value"), ("params", value)):
+        new = f"SELECT key, {kept}, i FROM {table}, n"
+        query(folder, f"{copies} INSERT INTO {table} (key, value, run_uuid) {new}")
     assert len(load_runs("earlier", tracking_uri=str(folder / "mlflow.db"))) == 1051
 
 
@@ -218,7 +217,14 @@ def test_users_names_stay_text_everywhere(folder, open_page):
         "code_inline",
         "link_open",
         "link_close",
+        "strong_open",
+        "strong_close",
     }
+    assert all(
+        re.match("[0-9]", inline[at + 1].content)
+        for at, child in enumerate(inline)
+        if child.type == "strong_open"
+    )
     assert all(child.attrs["href"].startswith("#") for child in inline if child.type == "link_open")
     assert NASTY in [child.content for child in inline]
     for stem in ("runs", "table"):
@@ -251,6 +257,17 @@ def test_bad_input_keeps_the_earlier_report(folder, refusal, options, words):
     earlier.write_text("earlier")
     assert words in refusal("report", *options, cwd=folder)
     assert earlier.read_text() == "earlier"
+
+
+def test_a_baseline_is_named_by_a_filter_or_an_id_and_joins_the_report(folder, refusal):
+    store(folder, "level=1", "level=2", "level=3")
+    _, runs, pairs = report(folder, "--baseline", "params.level = '2'")
+    assert set(pairs.second) == {"level=2"}
+    run_id = runs.run_id[runs.level == 1].item()
+    text, runs, _ = report(folder, "--baseline", run_id[:8], "--filter", "params.level = '3'")
+    assert sorted(runs.level) == [1, 3]
+    assert "against the baseline, level=1" in text
+    assert "No finished run" in refusal("report", "--baseline", "params.level = '9'", cwd=folder)
 
 
 def test_repeats_that_disagree_are_shown(folder):

@@ -9,7 +9,7 @@ from parity_bench import evaluate
 def test_the_default_search_finds_a_perfect_configuration_that_is_no_rule(folder):
     printed = cli(folder, "search").stdout
     assert "361 tied at 100.00%" in printed
-    assert "Validation cannot tell" in printed
+    assert "to be clearly behind it" in printed
     assert "boundary by" in printed
     (winner,) = stored_runs(folder)
     metrics = winner.data.metrics

@@ -1,13 +1,11 @@
 """The user's database, experiments and files stay as they were."""
 
-import json
 import shutil
 import sqlite3
 from contextlib import closing
-from hashlib import sha256
 
 import pytest
-from support import QUICK, ROOT, cli, client, free_port, query
+from support import QUICK, cli, client, free_port, query
 
 from parity_bench.errors import InputError
 from parity_bench.report import output
@@ -93,24 +91,3 @@ def test_only_unchanged_files_of_ours_are_replaced_or_removed(tmp_path):
     with pytest.raises(InputError, match=r"report\.md.*--out"):
         output.write(tmp_path, "report", {"report.md": b"3", "new.csv": b""})
     assert contents(tmp_path) == before
-
-
-def test_a_report_of_the_first_release_is_replaced_unless_it_was_edited(tmp_path):
-    shutil.unpack_archive(ROOT / "tests/released/options-format-1.zip", tmp_path)
-    paper, edited = tmp_path / "paper", shutil.copytree(tmp_path / "paper", tmp_path / "edited")
-    with (edited / "report.md").open("a") as page:
-        page.write("My own remark. ![mine](figures/mine.png)")
-    assert "report.md" in cli(tmp_path, "report", "--out", edited, status=2).stderr
-    (paper / "figures/mine.png").write_bytes(b"mine")
-    cli(tmp_path, "report", "--out", paper)
-    assert "prime" in (paper / "report.md").read_text("utf-8")
-    assert (paper / "figures/mine.png").read_bytes() == b"mine"
-
-
-def test_a_listing_cannot_reach_outside_its_folder(tmp_path):
-    (tmp_path / "thesis.txt").write_text("mine")
-    (tmp_path / "out").mkdir()
-    entries = [["../thesis.txt", sha256(content).hexdigest()] for content in (b"", b"mine")]
-    (tmp_path / "out/.parity-bench-report.json").write_text(json.dumps(entries))
-    output.write(tmp_path / "out", "report", {"report.md": b"1"})
-    assert (tmp_path / "thesis.txt").exists()

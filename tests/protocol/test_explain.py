@@ -30,16 +30,17 @@ def test_it_sees_no_test_row_and_agrees_with_ordinary_runs():
         (bands.without["A3"], "bands=[D3,D2,D1]"),
     ]:
         expected = job(QUICK, "data.max=999", override).bench.run()["val"]
-        assert variant.counts == (expected.unseen or expected.confusion)
+        assert (variant.counts, variant.unseen) == (expected.confusion, expected.unseen)
     for parts in (found.bits.by_length, found.by_margin):
         assert sum(counts.rows for counts in parts.values()) == found.base.confusion.rows
 
 
-def test_twins_cannot_move_the_figure_of_a_masked_bit():
-    assert job(QUICK, "model=tree encoding.mask_bit=0").bench.run().metrics["val_accuracy"] < 0.25
-    assert explained("model=tree").bits.masked.without["0"].counts.accuracy == pytest.approx(
-        0.5, abs=0.04
-    )
+def test_a_variant_that_twins_push_below_chance_costs_no_more_than_the_margin():
+    found = explained("model=tree")
+    masked = found.bits.masked.without["0"]
+    assert masked.counts.accuracy < 0.25
+    assert masked.loss.value == pytest.approx(found.base.confusion.balanced_accuracy - 0.5)
+    assert "no better than chance" in " ".join(conclusions(found))
 
 
 def test_the_bits_that_define_the_label_are_named_by_size():
@@ -66,7 +67,7 @@ def test_the_bits_that_define_the_label_are_named_by_size():
         ("data.max=999 experiment=paper_v1 model.weights=[1,2,3,4]", "without a twin"),
         (
             "data.max=999 encoding=digits transform=raw feature=coefficients model=tree",
-            "Without samples 29, samples 30 and samples 31, too few rows",
+            "leaving out sample 31",
         ),
         ("data.max=999 task=residue task.modulus=4 boundary=constant", "give 25.0"),
     ],
@@ -84,9 +85,17 @@ def test_the_channel_and_the_stretch_that_hold_the_class_are_found():
     assert "leaving out samples 12 to 17" in text
 
 
+def test_the_named_channel_is_drawn_and_bands_go_from_low_to_high():
+    signals, labels = bumps(200)
+    X = np.stack([*(bumps(200, seed=n, height=0)[0] for n in range(1, 6)), signals], axis=1)
+    found = explained("transform=packet feature=coefficients model=ridge", task=lambda: (X, labels))
+    assert next(iter(found.typical)) == "Channel 5"
+    assert " ".join(found.parts[0].alone) == "aaa aad add ada dda ddd dad daa"
+
+
 def test_many_bands_are_joined_so_that_the_work_stays_linear():
     found = explained("task=cbf task.rows=60 transform=packet level=6 model=ridge")
-    assert list(found.parts[0].alone)[:2] == ["aaaaaa to aaaadd", "aaadaa to aaaddd"]
+    assert list(found.parts[0].alone)[:2] == ["aaaaaa to aaaada", "aaadda to aaadaa"]
     assert len(found.parts[0].without) == 16
 
 

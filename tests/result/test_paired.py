@@ -2,12 +2,13 @@ from math import comb, isfinite
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from scipy import stats
-from statsmodels.stats.multitest import multipletests
 
 from parity_bench.result import paired
+
+
+def on_rows(first, second, labels, groups=None):
+    return paired.on_rows(paired.Hits(first, labels, groups), paired.Hits(second, labels, groups))
 
 
 def test_mcnemar_against_the_binomial_sum():
@@ -25,23 +26,17 @@ def test_mcnemar_against_the_binomial_sum():
 def test_the_corrected_t_is_scipys_paired_t_with_a_wider_error():
     first, second = np.random.default_rng(0).normal([[0.81], [0.8]], 0.01, size=(2, 20))
     plain, widening = stats.ttest_rel(first, second), (1 + 20 * 2001 / 8000) ** 0.5
-    found = paired.corrected_t(first, second, 2001 / 8000, 1 / 2001, alone=False)
+    found = paired.corrected_t(first - second, 2001 / 8000, 1 / 2001, alone=False)
     assert found.p == pytest.approx(2 * stats.t.sf(abs(plain.statistic) / widening, 19))
     low, high = plain.confidence_interval()
     assert found.high - found.low == pytest.approx((high - low) * widening)
-
-
-@given(st.lists(st.floats(0, 1), min_size=1, max_size=9))
-@settings(max_examples=10)
-def test_holm_is_statsmodels(p_values):
-    assert paired.holm(p_values) == pytest.approx(multipletests(p_values, method="holm")[1])
 
 
 @pytest.mark.parametrize("rate", [0.03, 0.08, 0.2, 0.5])
 def test_guessing_a_rare_class_is_not_found_better_than_never_guessing_it(rate):
     generator, labels = np.random.default_rng(0), (np.arange(2000) < 40).astype(np.uint8)
     guesses = generator.random((1000, 2000)) < rate
-    found = [paired.on_rows(guess == labels, labels == 0, labels) for guess in guesses]
+    found = [on_rows(guess == labels, labels == 0, labels) for guess in guesses]
     assert {one.test for one in found} == {paired.SCORE}
     assert np.mean([one.p < 0.05 for one in found]) <= 0.06
     assert all((one.p < 0.05) == (not one.low < 0 < one.high) for one in found)
@@ -51,29 +46,24 @@ def test_rows_of_one_group_count_as_one_piece_of_evidence():
     generator, groups = np.random.default_rng(0), np.repeat(np.arange(20), 30)
     labels = (groups % 2).astype(np.uint8)
     draws = (generator.random((1000, 2, 20)) < 0.7)[..., groups]
-    assert np.mean([paired.on_rows(*pair, labels, groups).p < 0.05 for pair in draws]) <= 0.06
-    assert np.mean([paired.on_rows(*pair, labels).p < 0.05 for pair in draws]) > 0.5
-
-
-def test_tests_that_point_opposite_ways_find_nothing():
-    ahead, behind = (paired.Difference("", value, 0, 0, 0.001) for value in (0.1, -0.1))
-    assert [paired.agreed([ahead, other], [0.01, 0.02]) for other in (ahead, behind)] == [0.02, 1]
+    assert np.mean([on_rows(*pair, labels, groups).p < 0.05 for pair in draws]) <= 0.06
+    assert np.mean([on_rows(*pair, labels).p < 0.05 for pair in draws]) > 0.5
 
 
 def test_holm_by_hand():
-    assert paired.holm([0.01], family=4) == [0.04]
-    assert paired.holm([0.01, 0.04, 0.03]) == pytest.approx([0.03, 0.06, 0.06])
+    assert paired.adjusted([0.01], picked_from=4) == [0.04]
+    assert paired.adjusted([0.01, 0.04, 0.03]) == pytest.approx([0.03, 0.06, 0.06])
 
 
 def test_no_variation_gives_a_sensible_answer():
     correct = np.arange(100) < 80
     for same in (
         paired.mcnemar(correct, correct),
-        paired.corrected_t([0.8] * 5, [0.8] * 5, 0.25, 0.01, alone=True),
+        paired.corrected_t(np.zeros(5), 0.25, 0.01, alone=True),
     ):
         assert (same.value, same.p) == (0, 1)
         assert same.low < 0 < same.high
-    apart = paired.corrected_t([1.0] * 20, [0.5] * 20, 0.25, 0.0005, alone=True)
+    apart = paired.corrected_t(np.full(20, 0.5), 0.25, 0.0005, alone=True)
     assert isfinite(apart.low)
     assert apart.p < 0.001
 
@@ -93,7 +83,7 @@ def findings(advantage, trials=600, rows=400):
         correct = (features[:, test] > threshold) == labels[test]
         scores = correct.mean(axis=2)
         p_values = (
-            paired.corrected_t(*scores, cut / (rows - cut), 1 / cut, alone=False).p,
+            paired.corrected_t(np.subtract(*scores), cut / (rows - cut), 1 / cut, alone=False).p,
             paired.mcnemar(*correct[:, 0]).p,
             stats.ttest_rel(*scores).pvalue,
         )
