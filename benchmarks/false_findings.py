@@ -8,6 +8,7 @@ good models are scored on 20 rows each, so that many of their figures tie.
 Usage: python benchmarks/false_findings.py [GROUPS]
 """
 
+import gc
 import sys
 from functools import partial
 from itertools import product
@@ -142,6 +143,7 @@ def rates(function, groups):
 
 def main(groups=1000):
     second, rows, worst = second_clusters(), [], 0
+    gc.freeze()  # statsmodels collects garbage in each correction
     for name, shares in LABELS.items():
         false = rates(partial(null_group, second, shares), groups)[:, :2]
         false = false.reshape(len(PROTOCOLS), -1, 2).transpose(0, 2, 1).reshape(len(PROTOCOLS), -1)

@@ -24,6 +24,7 @@ data: # both ends included
 task:
   group: null # what stays on one side of every split; none says that rows are independent
   time_axis: null # 1 or 2, for an array with more channels than samples
+  rate: null # samples a second, where the data does not say
 
 encoding:
   width: 32 # digits, up to 64

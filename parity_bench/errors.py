@@ -37,6 +37,15 @@ def check_fraction(name: str, value: object) -> float:
     return float(value)
 
 
+def check_rate(value: object) -> float | None:
+    """Return task.rate, if it is given and positive."""
+    if value is None:
+        return None
+    if isinstance(value, bool) or not isinstance(value, Real) or not 0 < float(value) < 1e15:
+        raise InputError(f"task.rate must be the samples a second, such as 250, not {value!r}.")
+    return float(value)
+
+
 def check_choice(name: str, value: object, allowed: Collection[str]) -> str:
     """Return `value` if it is one of `allowed`."""
     if not isinstance(value, str) or value not in allowed:

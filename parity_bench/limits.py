@@ -22,6 +22,8 @@ SIGNAL_FILE_BYTES = 8 * 2**30  # np.savetxt spends 26 bytes on a sample
 SIGNAL_ROWS = 5_000_000
 SIGNAL_VALUES = 250_000_000  # samples in all: 2 GB
 TABLE_CELLS = 300_000_000  # those samples, and the columns beside them
+RECORDING_FILES = 1_000_000
+RECORDED_VALUES = 1_000_000_000  # samples of all recordings, which windows share: 8 GB
 LABEL_CHARACTERS = 200
 
 
@@ -29,6 +31,10 @@ def check_size(what: str, size: int, limit: int, cure: str) -> None:
     """Refuse a `size` above `limit`."""
     if size > limit:
         raise InputError(f"Too many {what}: {size:,}, and the limit is {limit:,}. {cure}")
+
+
+def check_recorded(samples: int) -> None:
+    check_size("samples", samples, RECORDED_VALUES, "Use fewer recordings or channels.")
 
 
 def check_signals(rows: int, samples: int) -> None:

@@ -74,7 +74,7 @@ def thread_map(
 
     try:
         with one_native_thread():
-            yield from _progress(results(), len(items), label)
+            yield from progress(results(), len(items), label)
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
 
@@ -95,7 +95,7 @@ def process_map(
     pool = ProcessPoolExecutor(count, get_context("fork"), _start_process, (function,))
     try:
         batch = min(_BATCH, 1 + len(rest) // (8 * count))
-        yield from _progress(pool.map(_call, rest, chunksize=batch), len(rest), label)
+        yield from progress(pool.map(_call, rest, chunksize=batch), len(rest), label)
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
 
@@ -104,7 +104,7 @@ def _call(item: Any) -> Any:
     return _thread.function(item)
 
 
-def _progress(results: Iterable[Value], total: int, label: str) -> Iterable[Value]:
+def progress(results: Iterable[Value], total: int, label: str) -> Iterable[Value]:
     from tqdm import tqdm
 
     return tqdm(results, label, total, leave=False, disable=None, delay=1)

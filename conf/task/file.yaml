@@ -2,3 +2,4 @@
 _target_: parity_bench.task.label_file.read_labels
 path: null
 positive: null # of two labels; by default the larger number, or the later in the alphabet
+classes: null # the labels to keep, or each new class with its labels

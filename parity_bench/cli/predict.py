@@ -11,9 +11,11 @@ def main(options: Namespace) -> None:
     with rerun_of(options) as rerun, as_input_error():
         from parity_bench.report import frames, output
         from parity_bench.task.read.files import read_new_inputs
+        from parity_bench.task.recordings.new import read_new_recordings
 
         data = rerun.job.data
-        new = read_new_inputs(options.file, data, rerun.job.settings.values["task"])
+        read = read_new_recordings if data.origin else read_new_inputs
+        new = read(options.file, data, rerun.job.settings.values["task"])
         if options.out:
             if options.out.is_dir():
                 raise InputError(f"{options.out} is a folder. Give --out a file's name.")

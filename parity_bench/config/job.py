@@ -113,7 +113,10 @@ class Job:
 
         from parity_bench.task.given import as_dataset
 
-        return as_dataset(self._task.function(), **self._for_arrays)
+        memo = (
+            {} if self._task.fingerprint else wanted(self._task.function, {"memo": self.parts.memo})
+        )
+        return as_dataset(self._task.function(**memo), **self._for_arrays)
 
     @cached_property
     def _data_key(self) -> Hashable:
@@ -173,7 +176,7 @@ class Job:
             check_memory(self.learner[0].working_bytes(rows, width, classes))
         return self.parts.kept(
             (self._data_key, protocol.step, *protocol.settings.items()),
-            lambda: Schedule(self.data, protocol.trials(self.data)),
+            lambda: Schedule(self.data, protocol.trials(self.data), protocol.splitting),
         )
 
     @cached_property

@@ -25,10 +25,11 @@ _KEPT_BYTES = 2**30
 
 @dataclass(frozen=True, eq=False)
 class Schedule:
-    """A data set with its trials."""
+    """A data set with its trials. `splitting` names a way to split that holds for any window."""
 
     data: Dataset
     trials: Sequence[Trial]
+    splitting: str = ""
 
     @cached_property
     def data_id(self) -> str:
@@ -37,6 +38,8 @@ class Schedule:
         Stored runs are paired by this, so the bytes and their order must never change.
         """
         data = self.data
+        if data.origin and self.splitting:  # so that lengths compete, paired by group
+            return digest(data.origin.id.encode(), self.splitting.encode())
         rows = [
             part
             for trial in self.trials
@@ -53,6 +56,8 @@ class Schedule:
     def rows_id(self) -> str:
         """Equal for the same labelled rows in the same channels, however they are split."""
         data = self.data
+        if data.origin:
+            return digest(data.origin.id.encode())
         channels = data.signals.channels if data.recorded else 0
         arrays = data.keys.astype("<u8"), data.labels.astype("<u2"), np.array([channels], "<u8")
         return digest(*(array.data.cast("B") for array in arrays))
@@ -79,6 +84,7 @@ class Parts:
         self._options = cache(partial(read_options, sources.folders))
         self._steps: dict[tuple[str, str | None, str], Step] = {}
         self._encodings: dict[tuple[Step, str], Encoding] = {}
+        self.memo: dict[str, Any] = {}  # for a task to keep what it has read
         self._kept: dict[Hashable, tuple[Any, int]] = {}
 
     def use_arrays(self, X: Any, y: Any, groups: Any) -> None:

@@ -58,6 +58,14 @@ class Protocol:
         return splitter
 
     @property
+    def splitting(self) -> str:
+        """Equal for protocols that set aside the same groups. Empty if that is not known."""
+        if self.step.fingerprint or self.step.name == "learning_curve":
+            return ""
+        name = "holdout" if self.step.name == "selected" else self.step.name
+        return repr([name, *map(self.settings.get, ("seed", "n_splits", "test_size"))])
+
+    @property
     def params(self) -> Node:
         used = {"seed" if key == "random_state" else key: v for key, v in self.settings.items()}
         used["ranges"] = [[span.low, span.high] for span in used.get("ranges", ())]

@@ -1,5 +1,6 @@
 """Where a command finds its YAML files, its plug-ins and the files that they name."""
 
+import glob
 import os
 import sys
 from dataclasses import dataclass, field
@@ -51,6 +52,17 @@ class Sources:
 
     def allow_imports(self) -> None:
         sys.path.extend(str(f) for f in self.import_folders if str(f) not in sys.path)
+
+
+def names_file(key: str) -> bool:
+    """Whether a built-in option's key may name a file."""
+    return key.endswith("path") or key == "events"
+
+
+def is_there(path: Path) -> bool:
+    """A pattern with * is there if it matches anything."""
+    pattern = "*".join(map(glob.escape, str(path).split("*")))
+    return any(glob.iglob(pattern, recursive=True))  # noqa: PTH207 (Path.glob takes no absolute one)
 
 
 def plain_path(name: object, root: Path) -> object:

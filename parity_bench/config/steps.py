@@ -12,7 +12,7 @@ from hydra.errors import InstantiationException
 from hydra.utils import get_object, instantiate
 
 from parity_bench.config import fingerprints
-from parity_bench.config.sources import Sources
+from parity_bench.config.sources import Sources, is_there, names_file
 from parity_bench.errors import InputError, describe, unknown
 from parity_bench.options import Node, built_in, settings_of
 from parity_bench.result.run import FINGERPRINT
@@ -25,7 +25,7 @@ SHARED_KEYS = {
     "protocol": ("seed", "n_splits", "test_size", "ranges"),
 }
 _RENAMED = {"mask_bit", "n_clusters", "seed"}  # these also reach targets that do not name them
-FOR_ARRAYS = ("group", "time_axis")  # keys of every task, since any may return arrays
+FOR_ARRAYS = ("group", "time_axis", "rate")  # keys of every task, since any may return arrays
 # From config.yaml, the default option or a preset.
 _LEFT_OVER = {"model": ("weights", "threshold"), "task": FOR_ARRAYS}
 
@@ -79,8 +79,7 @@ def from_node(
     node = _own_keys(group, node, options.get(name, {}), parameters(target))
     # Any text of a plug-in may name a file.
     located = {
-        k: _located(v, sources.root) if not ours or k.endswith("path") else v
-        for k, v in node.items()
+        k: _located(v, sources.root) if not ours or names_file(k) else v for k, v in node.items()
     }
     arguments = {"positional": located.get("_args_", []), "named": settings_of(located)}
     if len(targets) > 1:
@@ -133,6 +132,8 @@ def _located(node: Any, root: Path) -> Any:
         return [_located(value, root) for value in node]
     if Path.cwd() != root and (path := fingerprints.named_path(node, root)):
         return str(path)
+    if Path.cwd() != root and isinstance(node, str) and "*" in node and is_there(root / node):
+        return str(root / node)
     return node
 
 

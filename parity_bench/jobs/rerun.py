@@ -17,6 +17,7 @@ from parity_bench.config.compose import Composer
 from parity_bench.config.job import Job
 from parity_bench.config.parts import Parts
 from parity_bench.config.settings import GROUPS, Settings
+from parity_bench.config.sources import is_there, names_file
 from parity_bench.config.steps import SHARED_KEYS
 from parity_bench.errors import InputError, as_input_error
 from parity_bench.options import Node, settings_of
@@ -182,10 +183,10 @@ def _find_files(values: Node, params: Mapping[str, str], folders: list[Path]) ->
         path = Path(value)
         tails = [Path(*path.parts[at:]) for at in range(1, len(path.parts)) if path.is_absolute()]
         places = (folder / name for name in (path, *tails) for folder in folders)
-        is_path = key.endswith("path")
+        is_path = names_file(key)
         if not is_path and group + FINGERPRINT not in params:
             continue  # only a plug-in may name a file under any key
-        if found := next((p for p in places if p.is_file() or (is_path and p.exists())), None):
+        if found := next((p for p in places if p.is_file() or (is_path and is_there(p))), None):
             values[group][key] = str(found)
             moved.add(f"{group}.{key}")
     return frozenset(moved)

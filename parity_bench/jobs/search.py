@@ -1,16 +1,20 @@
 """Choose on validation over a large grid, then test the winner alone."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from math import isnan
 from typing import Any, cast
 
 import numpy as np
 
 from parity_bench import limits
+from parity_bench.arrays import Labels, Rows
 from parity_bench.config.compose import Composer
 from parity_bench.config.grid import expand, is_sweep, with_protocol
 from parity_bench.config.job import Job
-from parity_bench.config.parts import Parts
+from parity_bench.config.parts import Parts, Schedule
 from parity_bench.config.settings import Settings
 from parity_bench.errors import InputError, describe
 from parity_bench.jobs.outcome import Outcome
@@ -21,7 +25,8 @@ from parity_bench.result.candidate import Candidate, Ranking, ranked
 from parity_bench.result.confusion import FOLD_SHARE
 from parity_bench.result.evaluation import Predictions
 from parity_bench.result.kinds import Kind
-from parity_bench.result.run import SEARCH_FILE, config_id
+from parity_bench.result.lengths import common_to, on_groups
+from parity_bench.result.run import CUT_KEYS, SEARCH_FILE, config_id
 
 GRID = ("wavelet=glob(*)", "boundary=glob(*)", "level=range(1,6)")
 
@@ -96,6 +101,7 @@ def validate(
 ) -> tuple[list[Ranking], dict[Point, Skipped]]:
     """Score the grid on validation rows. No test row is scored, or even handed to a model."""
     known: dict[tuple[str, str], Candidate] = {}  # many points differ only in idle settings
+    shared = _shared_groups(grid, parts)
 
     def candidate(index: int) -> Candidate | Skipped:
         job, point = Job(grid[index], parts), grid[index].overrides
@@ -103,6 +109,12 @@ def validate(
             bench = job.validation_bench
             if (key := (config_id(job.params), job.schedule.data_id)) not in known:
                 found = bench.run()[Kind.VALIDATION]
+                narrowed = on_groups(found, shared.get(key[1], (None, 0))[0])
+                found = replace(narrowed, roc_auc=found.roc_auc)
+                if isnan(found.confusion.balanced_accuracy):
+                    raise InputError(
+                        "The groups that every window keeps have one class. Drop the longest."
+                    )
                 known[key] = Candidate(
                     point,
                     job.params,
@@ -112,6 +124,7 @@ def validate(
                     features=job.extractor.layout.width,
                     hits=np.packbits(cast("Predictions", found.predictions).correct).tobytes(),
                     unseen=found.unseen,
+                    cut=repr([job.params.get(name) for name in CUT_KEYS]),
                 )
         except Exception as error:
             return Skipped(describe(error), crashed=not isinstance(error, InputError))
@@ -131,14 +144,36 @@ def validate(
     if not candidates:
         raise InputError(skipped[grid[0].overrides].cause)
     by_point = {settings.overrides: settings for settings in grid}
-    groups = ranked(list(candidates.values()))
-    return [_ranking(group, Job(by_point[group[0].overrides], parts)) for group in groups], skipped
+    rankings = []
+    for own in ranked(list(candidates.values())):
+        kept, left_out = shared.get(own[0].data_id, (None, 0))
+        cuts = {one.cut: by_point[one.overrides] for one in own}
+        schedules = {
+            cut: Job(settings, parts).schedule.validation for cut, settings in cuts.items()
+        }
+        rows = {cut: _scored_rows(schedule, kept) for cut, schedule in schedules.items()}
+        share = FOLD_SHARE if len(schedules[own[0].cut].trials) > 1 else 1
+        rankings.append(Ranking(own, rows, share, left_out))
+    return rankings, skipped
 
 
-def _ranking(candidates: Sequence[Candidate], job: Job) -> Ranking:
-    schedule = job.schedule.validation
+def _shared_groups(grid: Sequence[Settings], parts: Parts) -> dict[str, tuple[Rows | None, int]]:
+    """For each data set that is cut into windows, what `common_to` says of its lengths."""
+    cut = (own for own in grid if "window" in own.values["task"])
+    found = defaultdict(list)
+    for settings in {
+        repr([own.values["task"], own.values["protocol"]]): own for own in cut
+    }.values():
+        with suppress(InputError):  # the search reports such a point as skipped
+            schedule = Job(settings, parts).schedule
+            found[schedule.data_id].append(schedule.validation.data.groups)
+    return {data_id: common_to(groups) for data_id, groups in found.items()}
+
+
+def _scored_rows(schedule: Schedule, kept: Rows | None) -> tuple[Labels, Rows | None]:
+    """Their labels and their groups, in the order of a candidate's hits."""
     rows, units = np.concatenate([np.asarray(t.rows) for t in schedule.trials]), schedule.data.units
-    share = FOLD_SHARE if len(schedule.trials) > 1 else 1
-    return Ranking(
-        candidates, schedule.data.labels[rows], None if units is None else units[rows], share
-    )
+    if units is None:
+        return schedule.data.labels[rows], None
+    rows = rows if kept is None else rows[np.isin(units[rows], kept)]
+    return schedule.data.labels[rows], units[rows]

@@ -20,7 +20,7 @@ from parity_bench.model.learner import Learner, scores_of
 from parity_bench.parallel import thread_map
 from parity_bench.protocol.trial import Trial
 from parity_bench.result.confusion import FOLD_SHARE, Confusion
-from parity_bench.result.evaluation import Clusters, Evaluation, Predictions, Result
+from parity_bench.result.evaluation import Clusters, Evaluation, Predictions, Result, mean_scores
 from parity_bench.result.kinds import Kind
 from parity_bench.task.dataset import Dataset
 from parity_bench.task.integers import Draw, Range
@@ -85,18 +85,22 @@ class Bench:
 
     def predict(self, trial: Trial, model: Pipeline, features: Floats) -> Predictions:
         data, rows = self.data, np.asarray(trial.rows)
-        changed = trial.change(data.signals[rows]) if trial.change else None
+        # Windows share their samples, and changing them all at once would copy each.
+        changed = trial.change(data.signals[rows]) if trial.change and not data.origin else None
+        width = features.shape[1]
+        if trial.change and data.origin:
+            width = max(width, data.signals.channels * int(data.signals.lengths.mean()))
 
         def score(block: slice) -> Floats:
             if changed is not None:
                 return scores_of(model, self.extractor(changed[block]))
+            if trial.change:
+                return scores_of(model, self.extractor(trial.change(data.signals[rows[block]])))
             if rows[block].max() >= len(features):
                 return scores_of(model, self.extractor(data.inputs[rows[block]]))
             return scores_of(model, _take(features, rows[block]))
 
-        scores = np.concatenate(
-            list(map(score, blocks(len(rows), features.shape[1], _SCORED_VALUES)))
-        )
+        scores = np.concatenate(list(map(score, blocks(len(rows), width, _SCORED_VALUES))))
         return Predictions(
             item=rows.astype(np.int32) if data.recorded else data.integers[rows],
             label=data.labels[rows],
@@ -109,6 +113,12 @@ class Bench:
     def score(self, trial: Trial, model: Pipeline, features: Floats) -> Evaluation:
         predictions = self.predict(trial, model, features)
         found = self._evaluation(trial, model, *counts_of(predictions, len(self.data.classes)))
+        if (origin := self.data.origin) and origin.recording is not None:
+            first, scores = mean_scores(predictions.score, origin.recording[trial.rows])
+            verdicts = replace(
+                predictions.of(first), score=scores, predicted=model[-1].decide(scores)
+            )
+            found = replace(found, recordings=verdicts.confusion(len(self.data.classes)))
         if not trial.kind.keeps_rows:
             return found
         return replace(found, roc_auc=predictions.roc_auc(), predictions=predictions)
@@ -206,7 +216,11 @@ def pooled(folds: Sequence[Evaluation]) -> Evaluation:
         return Evaluation(first.kind, first.key, _sum(fold.confusion for fold in folds), rows)
     predictions = Predictions.pooled(parts)
     counts, unseen = counts_of(predictions, len(first.confusion.counts), len(parts))
-    return Evaluation(first.kind, first.key, counts, rows, None, area, unseen, predictions)
+    found = Evaluation(first.kind, first.key, counts, rows, None, area, unseen, predictions)
+    if not (whole := [fold.recordings for fold in folds if fold.recordings]):
+        return found
+    share = FOLD_SHARE * min(1, len(np.unique(np.asarray(predictions.group))) / _sum(whole).rows)
+    return replace(found, recordings=replace(_sum(whole), effective=share))
 
 
 def counts_of(

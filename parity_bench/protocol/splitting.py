@@ -6,7 +6,7 @@ import numpy as np
 
 from parity_bench.arrays import Rows
 from parity_bench.errors import InputError
-from parity_bench.task.dataset import Dataset
+from parity_bench.task.dataset import Dataset, Origin
 
 Split = tuple[Rows, Rows]  # the rows to train on, and those to score
 _ATTEMPTS = 20
@@ -29,6 +29,20 @@ def split(data: Dataset, rows: Rows, size: float, seed: int) -> Split:
     if usable and data.test_rows:  # its sizes may leave a rare class no row to score
         return usable[0]
     raise _too_few(data, rows, "change protocol.test_size")
+
+
+def split_before_cutting(data: Dataset, origin: Origin, size: float, seed: int) -> Split:
+    """The same groups are set aside at every length of window, so none is chosen on another's."""
+    aside = np.isin(origin.row, split(origin.whole, all_rows(origin.whole), size, seed)[1])
+    scored = all_rows(data)[aside]
+    train = without_links(data, all_rows(data)[~aside], scored)
+    if len(np.unique(data.labels[scored])) < 2 or not _has_every_class(data, train):
+        raise InputError(
+            f"Too few groups to split: {len(np.unique(np.asarray(data.groups))):,} have a window "
+            "that no other group shares, which leaves the training or the test groups without a "
+            "class. Shorten task.window, raise protocol.test_size, or use protocol=kfold."
+        )
+    return train, scored
 
 
 def _pinned(data: Dataset, rows: Rows) -> Split:
@@ -139,6 +153,7 @@ def _too_few(data: Dataset, rows: Rows, cure: str) -> InputError:
         advice = " Training rows that are copies of scored rows, or share samples, are left out."
     return InputError(
         f"Too few {what} to split: the class {data.classes.names[sizes.argmin()]!r} has "
-        f"{sizes.min():,}, and every part that the protocol makes needs each class. Use more "
+        f"{sizes.min():,}, and every part that the protocol makes needs each class: 3 "
+        f"{what} or more to train, validate and test. Use more "
         f"{what}, or {cure}.{advice}"
     )

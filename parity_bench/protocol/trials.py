@@ -17,6 +17,7 @@ from parity_bench.protocol.splitting import (
     folds,
     smallest_class,
     split,
+    split_before_cutting,
     without_links,
 )
 from parity_bench.protocol.trial import Trial
@@ -61,7 +62,8 @@ def by_splitter(data: Dataset, splitter: Any) -> list[Trial]:
     """The splits of any scikit-learn splitter."""
     routed = getattr(splitter, "get_metadata_routing", None)
     takes_groups = routed is None or routed().consumes("split", ["groups"])
-    unequal = data.recorded and not data.signals.length  # padding them could fill the memory
+    # Padding signals, or copying windows that overlap, could fill the memory.
+    unequal = data.recorded and (data.origin or not data.signals.length)
     inputs = np.asarray(data.signals.lengths if unequal else data.inputs).reshape(len(data), -1)
     parts = splitter.split(inputs, data.labels, data.units if takes_groups else None)
     found = []
@@ -139,6 +141,8 @@ def _test_split(data: Dataset, seed: int, test_size: float) -> Split:
     rows = all_rows(data)
     if data.test_rows:
         return rows[: -data.test_rows], rows[-data.test_rows :]
+    if data.origin:
+        return split_before_cutting(data, data.origin, test_size, seed)
     return split(data, rows, test_size, seed)
 
 

@@ -12,7 +12,7 @@ import pandas as pd
 from parity_bench.arrays import Floats, blocks
 from parity_bench.result.candidate import Ranking
 from parity_bench.result.comparison import Group
-from parity_bench.result.evaluation import Predictions
+from parity_bench.result.evaluation import Predictions, mean_scores
 from parity_bench.result.run import Run, varying_in
 from parity_bench.task.classes import Classes
 from parity_bench.task.inputs import Signals
@@ -98,6 +98,8 @@ def search_frame(ranking: Ranking) -> pd.DataFrame:
         for candidate, behind in zip(ranking.candidates, ranking.behind, strict=True)
     )
     frame["winner_against_chance"] = ranking.standing.value
+    if ranking.left_out:
+        frame["groups_left_out"] = ranking.left_out
     if any(candidate.unseen for candidate in ranking.candidates):
         shares = [c.unseen and c.unseen.rows / c.validation.rows for c in ranking.candidates]
         frame["val_unseen_share"] = pd.Series(shares, dtype=float)
@@ -131,6 +133,10 @@ def new_predictions_frame(model: Any, new: Source, classes: Classes) -> pd.DataF
     scores = np.concatenate([model.score_samples(inputs[rows]) for rows in cut])
     predicted = model[-1].decide(scores)
     said = {"predicted": classes.array[predicted], "class": np.array(classes.names)[predicted]}
+    if new.recordings is not None:
+        verdicts = model[-1].decide(mean_scores(scores, new.recordings)[1])
+        places = np.unique(new.recordings, return_inverse=True)[1]
+        said["recording_predicted"], item = classes.array[verdicts[places]], item.iloc[:, :0]
     answers = pd.DataFrame(said | _scores(scores, classes))
     ids = new.facts.drop(columns=[new.label] if new.label else []).reset_index(drop=True)
     ids = ids.rename(columns=lambda name: f"input_{name}" if name in (*item, *answers) else name)

@@ -38,7 +38,12 @@ def run_table(result: Result) -> Table:
     for e in result.singles:
         rows.append(_row(one_line(title(e.kind, e.key)), e.confusion, e.kind.exact, e.roc_auc))
         rows += [_row("  unseen rows", e.unseen, e.kind.exact)] if e.unseen else []
-    at = sum(1 + bool(e.unseen) for e in result.of(Kind.VALIDATION, Kind.TEST))
+        rows += (
+            [_row("  whole recordings", e.recordings, False)]
+            if e.recordings and e.kind.keeps_rows
+            else []
+        )
+    at = sum(1 + bool(e.unseen) + bool(e.recordings) for e in result.of(Kind.VALIDATION, Kind.TEST))
     rows[at:at] = _split_rows(result)
     headers = ["Scored on", "Rows", "Accuracy %", "95% interval", "Balanced %", "ROC AUC"]
     remarks = terms.of_kinds({e.kind for e in result.evaluations})
@@ -136,6 +141,8 @@ def _columns(rows: pd.DataFrame, group: Group) -> Iterator[_Column]:
             plain = records(view(own, "accuracy"))
             yield f"{name}\naccuracy", {row.entry: cell(row, uncertainty=False) for row in plain}
             yield f"{name}\nROC AUC", dict(zip(own.entry, map(auc, own.roc_auc), strict=True))
+        if kind is Kind.TEST and (whole := records(view(own, "recording_accuracy"))):
+            yield f"{name}\nwhole recordings", {row.entry: cell(row) for row in whole}
 
 
 def _caption(group: Group, rows: pd.DataFrame) -> str:

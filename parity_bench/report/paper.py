@@ -17,7 +17,7 @@ from parity_bench.result.chance import Standing
 from parity_bench.result.comparison import Entry, Group, around, paired_tests
 from parity_bench.result.kinds import Kind
 from parity_bench.result.long_table import DATA_SET, FIGURES, metrics_in, settings_in, view
-from parity_bench.result.run import Run, varying_in
+from parity_bench.result.run import Run, is_about_data, varying_in
 
 # A paper may include these, so a report that asks for no table leaves them.
 TABLE_FILES = ("table.csv", "table.md", "table.tex", "figures/table.png", "figures/table.pdf")
@@ -35,7 +35,6 @@ _SCORES = (
     "unseen_accuracy",
     "unseen_balanced_accuracy",
 )
-_OF_THE_DATA = ("task", "data")
 
 
 @dataclass(frozen=True)
@@ -123,7 +122,7 @@ def protocol_of(rows: pd.DataFrame) -> Iterator[str]:
         for e in entry.run.result.of(Kind.TEST, Kind.VALIDATION)
     )
     if not rows.leaks.any() and any(own and own.group is not None for own in scored_rows):
-        yield "Rows of one group, such as a subject, are never on both sides of a split."
+        yield "Rows of one group are never on both sides of a split."
     yield from terms.of_kinds([kind])
 
 
@@ -158,7 +157,7 @@ def _axes(rows: pd.DataFrame, request: Request) -> tuple[list[str], list[str]]:
     for key in (*down, *along):
         if check_choice("key", key, settings_in(rows)) in down and key in along:
             raise InputError(f"{key} cannot be both in --rows and in --columns. Choose one.")
-    told = [key for key in (*down, *along) if key.startswith(_OF_THE_DATA)]
+    told = [key for key in (*down, *along) if is_about_data(key)]
     parts = [own for _, own in rows.groupby(told, dropna=False)] if told else [rows]
     if not down or any(own[DATA_SET].nunique() > 1 for own in parts):
         down.insert(0, DATA_SET)
@@ -184,11 +183,7 @@ def _how(pivot: Pivot, combine: str) -> list[str]:
         *within,
         *(["wavelet"] if "family" in pivot.down + pivot.along else []),
     }
-    hidden = [
-        k
-        for k in varying_in(_runs(pivot.runs))
-        if k not in shown and not k.startswith(_OF_THE_DATA)
-    ]
+    hidden = [k for k in varying_in(_runs(pivot.runs)) if k not in shown and not is_about_data(k)]
     return [*found, f"The cells also differ in {listing(hidden)}."] if hidden else found
 
 

@@ -27,6 +27,7 @@ from parity_bench.result.candidate import TIE_RULE
 from parity_bench.result.chance import Standing
 from parity_bench.result.comparison import Group, group_runs
 from parity_bench.result.effects import Effect
+from parity_bench.result.lengths import left_out_note
 from parity_bench.result.long_table import data_words, records
 from parity_bench.result.run import Run, Selection
 
@@ -96,9 +97,11 @@ class Search:
             f"A search of {len(rows):,} configurations on {self.data_set} chose "
             f"{self.label(0)}, with a balanced accuracy of {score} on validation."
         ]
+        found += [left_out_note(int(first.groups_left_out))] if "groups_left_out" in rows else []
         if self.standing is not Standing.ABOVE:
             verdict = AGAINST_CHANCE[self.standing].format(100 * first.chance)
-            return [f"{found[0]} As the best of so many, that is {verdict}, so it is no winner."]
+            found[0] += f" As the best of so many, that is {verdict}, so it is no winner."
+            return found
         if (tied := int((rows.value == first.value).sum())) > 1:
             found[0] += f" {tied:,} tied at {first.value:.2%}. Ties go to the {TIE_RULE}."
         if "behind_winner" in rows and len(rows) > 1:

@@ -6,6 +6,7 @@ import pandas as pd
 
 from parity_bench.report.table import LEAKS, UNSEEN
 from parity_bench.result.kinds import Kind
+from parity_bench.task.dataset import ONE_RECORDING
 
 GROUPS = (
     "The test rows come from {:,} groups. The intervals allow for that, and are widest where "
@@ -41,6 +42,8 @@ def cautions(rows: pd.DataFrame) -> list[str]:
     found += [f"{LEAKS} {warning}"] if (warning := leak_warning(rows)) else []
     if (rows.kind == Kind.IN_SAMPLE).any():
         found.append("In sample: scored on the training rows themselves, so no held-out result.")
+    if any(ONE_RECORDING in entry.run.identity.notes for entry in rows.get("entry", ())):
+        found.append(ONE_RECORDING)
     if "task.group" in rows and (rows["task.group"].astype(str).str.lower() == "none").any():
         found.append(
             "Rows were declared independent (task.group=none), so no subject was held out."

@@ -14,11 +14,10 @@ from parity_bench.result import paired
 from parity_bench.result.chance import Standing
 from parity_bench.result.kinds import Kind
 from parity_bench.result.long_table import DATA_SET, view
-from parity_bench.result.run import varying
+from parity_bench.result.run import is_about_data, varying
 
 RANKED_FROM = 5  # data sets
 TESTED_UP_TO = 10  # configurations
-_OF_THE_DATA = ("task", "data", "protocol")
 _SIGN_FLIPS = 2**14  # all of them for up to 14 data sets
 
 
@@ -103,10 +102,17 @@ def wilcoxon(gaps: Floats) -> tuple[float, float]:
     """The sum of the signed ranks, and its p-value. SciPy's default is not exact under ties."""
     if len(gaps) < 2:
         return float(gaps.sum()), 1.0
-    tied = len(np.unique(np.abs(gaps))) < len(gaps)
-    flips = stats.PermutationMethod(_SIGN_FLIPS, rng=np.random.default_rng(0))
-    p = stats.wilcoxon(gaps, method=flips if tied else "exact").pvalue
-    return float(np.sign(gaps) @ stats.rankdata(np.abs(gaps))), float(p)
+    ranks = np.sign(gaps) * stats.rankdata(np.abs(gaps))
+    if len(np.unique(np.abs(gaps))) == len(gaps):
+        return float(ranks.sum()), float(stats.wilcoxon(gaps, method="exact").pvalue)
+    flipped = stats.permutation_test(
+        (ranks,),
+        np.sum,
+        permutation_type="samples",
+        n_resamples=_SIGN_FLIPS,
+        rng=np.random.default_rng(0),
+    )
+    return float(ranks.sum()), float(flipped.pvalue)
 
 
 def across(table: pd.DataFrame) -> Across | None:
@@ -122,7 +128,11 @@ def across(table: pd.DataFrame) -> Across | None:
 def _across(rows: pd.DataFrame) -> Across:
     runs = [entry.run for entry in rows.entry]
     own = [
-        {k: v for k, v in run.identity.params.items() if not k.startswith(_OF_THE_DATA)}
+        {
+            k: v
+            for k, v in run.identity.params.items()
+            if not is_about_data(k) and not k.startswith("protocol")
+        }
         for run in runs
     ]
     widths = {one.get("encoding.width") for one in own} - {None}  # signals have none

@@ -21,7 +21,8 @@ TIE_RULE = "higher validation ROC AUC, then fewer features, then the earlier poi
 class Candidate:
     """One configuration's validation result. It holds nothing from test rows.
 
-    `hits` has a bit for each validation row, which is set where the prediction was right.
+    `hits` has a bit for each validation row, which is set where the prediction was right. `cut`
+    names those rows, since windows of another length are other rows.
     """
 
     overrides: Point
@@ -33,19 +34,21 @@ class Candidate:
     features: int
     hits: bytes = b""
     unseen: Confusion | None = None
+    cut: str = ""
 
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
-    """The candidates on one set of validation rows, winner first, with those rows' labels.
+    """The candidates on one set of validation rows, winner first.
 
-    Each row counts as `share` of one: less than 1 where they come from folds.
+    `rows` has the labels and groups of each cut. Each row counts as `share` of one: less than 1
+    where they come from folds. `left_out` groups are too short for some of the windows.
     """
 
     candidates: Sequence[Candidate]
-    labels: Labels
-    groups: Rows | None
+    rows: Mapping[str, tuple[Labels, Rows | None]]
     share: float
+    left_out: int = 0
 
     @property
     def winner(self) -> Candidate:
@@ -60,7 +63,8 @@ class Ranking:
     @cached_property
     def standing(self) -> chance.Standing:
         """Whether the winner beats chance, as the best of so many."""
-        grouped = None if self.groups is None else self._hits(self.winner.hits)
+        best = self._hits(self.winner.cut, self.winner.hits)
+        grouped = None if best.groups is None else best
         found = chance.on_rows(self.winner.validation, grouped, self.share)
         return chance.standings([found], [len(self.candidates)])[0]
 
@@ -69,16 +73,18 @@ class Ranking:
         """For each candidate, whether validation shows it to be worse than the winner."""
         if self.standing is not chance.Standing.ABOVE:
             return [False] * len(self.candidates)
-        best, others = self._hits(self.winner.hits), [one.hits for one in self.candidates[1:]]
-        tests = {hits: paired.on_rows(best, self._hits(hits), self.share) for hits in set(others)}
+        first, *others = [(one.cut, one.hits) for one in self.candidates]
+        best = self._hits(*first)
+        tests = {hits: paired.on_rows(best, self._hits(*hits), self.share) for hits in set(others)}
         p_values = [found.p if (found := tests[hits]) else 1 for hits in others]
         # These rows chose the winner, so its pairs are as good as picked from all pairs.
         adjusted = paired.adjusted(p_values, comb(len(self.candidates), 2))
         return [False, *(p < paired.ALPHA for p in adjusted)]
 
-    def _hits(self, bits: bytes) -> paired.Hits:
-        correct = np.unpackbits(np.frombuffer(bits, dtype=np.uint8), count=len(self.labels))
-        return paired.Hits(correct.view(bool), self.labels, self.groups)
+    def _hits(self, cut: str, bits: bytes) -> paired.Hits:
+        labels, groups = self.rows[cut]
+        correct = np.unpackbits(np.frombuffer(bits, dtype=np.uint8), count=len(labels))
+        return paired.Hits(correct.view(bool), labels, groups)
 
 
 def ranked(candidates: Sequence[Candidate]) -> list[list[Candidate]]:

@@ -10,11 +10,13 @@ from typing import Any
 
 import numpy as np
 
+from parity_bench.arrays import Rows
 from parity_bench.errors import InputError
 from parity_bench.result import chance, paired
 from parity_bench.result.chance import Standing
 from parity_bench.result.evaluation import Result
 from parity_bench.result.kinds import Kind
+from parity_bench.result.lengths import common_groups, on_common_groups
 from parity_bench.result.run import Run, code_differs, varying_in
 
 ALL_PAIRS_UP_TO = 10
@@ -150,7 +152,8 @@ def paired_tests(
 
 def _differences(first: Side, second: Side) -> list[paired.Difference]:
     """Over the splits and on the test rows, as far as the runs have them."""
-    ours, theirs, result = _test_hits(first), _test_hits(second), first[0].run.result
+    kept, _ = common_groups([entry.run.result for entry in (*first, *second)], Kind.TEST)
+    ours, theirs, result = _test_hits(first, kept), _test_hits(second, kept), first[0].run.result
     on_test = paired.on_rows(ours, theirs) if ours and theirs else None
     found = [on_test] if on_test else []
     if result.splits():
@@ -159,17 +162,20 @@ def _differences(first: Side, second: Side) -> list[paired.Difference]:
     return found
 
 
-def _test_hits(side: Side) -> paired.Hits | None:
+def _test_hits(side: Side, groups: Rows | None) -> paired.Hits | None:
     """Twins count, since merging inputs is what an encoding does. Rows that leaked do not."""
     result = side[0].run.result
-    if Kind.TEST not in result or (rows := result[Kind.TEST].predictions) is None:
+    each = [
+        e.predictions for entry in side for e in entry.run.result.of(Kind.TEST) if e.predictions
+    ]
+    if groups is not None:
+        each = [own.of(np.isin(np.asarray(own.group), groups)) for own in each]
+    elif each and result.leaks:
+        each = [own if own.unseen is None else own.of(own.unseen) for own in each]
+    if len({len(own.label) for own in each}) != 1:  # windows of two lengths have no mean
         return None
-    kept = rows.unseen if result.leaks and rows.unseen is not None else slice(None)
-    each = [p.correct for entry in side if (p := entry.run.result[Kind.TEST].predictions)]
-    correct = each[0] if len(each) == 1 else np.mean(each, axis=0)
-    return paired.Hits(
-        correct[kept], rows.label[kept], None if rows.group is None else rows.group[kept]
-    )
+    correct = each[0].correct if len(each) == 1 else np.mean([own.correct for own in each], axis=0)
+    return paired.Hits(correct, each[0].label, each[0].group)
 
 
 def _split_scores(side: Side) -> Any:
@@ -217,6 +223,10 @@ def natural(text: str) -> list[str | float]:
 
 def _group(members: list[Entry], baselines: Collection[str]) -> Group:
     """Rank on validation alone. Ties keep the order of their settings."""
+    members = [
+        replace(entry, run=run)
+        for entry, run in zip(members, on_common_groups([e.run for e in members]), strict=True)
+    ]
     keys, entries = varying_in([entry.run for entry in members]), []
     scores = [entry.run.result.validation_score for entry in members]
     for entry, score, rank in zip(members, scores, ranks([s or 0 for s in scores]), strict=True):

@@ -1,7 +1,7 @@
 """What one model did on one set of rows, and what all the evaluations of a run add up to."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from html import escape
 from math import isnan, nan
@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from parity_bench.arrays import Floats, Labels, Mask, Rows
+from parity_bench.arrays import Floats, Labels, Mask, Places, Rows
 from parity_bench.result.confusion import Confusion
 from parity_bench.result.kinds import Key, Kind
 from parity_bench.task.classes import Classes
@@ -25,6 +25,7 @@ SPLIT_METRICS = {
     "std": "splits_std",
     "balanced_accuracy": "splits_balanced_mean",
     "balanced_std": "splits_balanced_std",
+    "recording_accuracy": "splits_recording_accuracy",
     "unseen_accuracy": "splits_unseen_mean",
     "unseen_std": "splits_unseen_std",
     "unseen_balanced_accuracy": "splits_unseen_balanced_mean",
@@ -65,6 +66,11 @@ class Predictions:
         }
         return cls(**joined)
 
+    def of(self, rows: Mask | Places) -> "Predictions":
+        columns = {f.name: getattr(self, f.name) for f in fields(self)}
+        # A report reads no items or scores.
+        return replace(self, **{k: v[rows] for k, v in columns.items() if v is not None and len(v)})
+
     @property
     def correct(self) -> Mask:
         return np.asarray(self.label == self.predicted)
@@ -78,6 +84,16 @@ class Predictions:
         if self.score.ndim == 1:
             return _area(self.score, self.label > 0)
         return fmean(_area(self.score[:, c], self.label == c) for c in np.unique(self.label))
+
+
+def mean_scores(scores: Floats, recordings: Places) -> tuple[Places, Floats]:
+    """For each recording, in order of their numbers: its first row, and its rows' mean score."""
+    _, first, places, counts = np.unique(
+        recordings, return_index=True, return_inverse=True, return_counts=True
+    )
+    sums = np.zeros((len(first), *scores.shape[1:]))
+    np.add.at(sums, places, scores)
+    return first, (sums.T / counts).T
 
 
 def _area(scores: Floats, positive: Mask) -> float:
@@ -106,6 +122,7 @@ class Evaluation:
     """One fitted model on one set of rows, or the pooled folds of a validation.
 
     Where a scored row has a twin or its group in training, `unseen` counts the other rows alone.
+    `recordings` counts whole recordings, each judged by the mean score of its windows.
     """
 
     kind: Kind
@@ -117,6 +134,7 @@ class Evaluation:
     unseen: Confusion | None = None
     predictions: Predictions | None = field(default=None, compare=False, repr=False)
     clusters: Mapping[str, Clusters] = field(default_factory=dict, compare=False, repr=False)
+    recordings: Confusion | None = None
 
     @property
     def name(self) -> str:
@@ -134,6 +152,7 @@ class Evaluation:
             "baseline": counts.baseline,
             "roc_auc": nan if self.roc_auc is None else self.roc_auc,
             "f1": float(np.nanmean(counts.by_class["f1"])),
+            "recording_accuracy": self.recordings.accuracy if self.recordings else nan,
         }
         if self.unseen:
             figures |= {
@@ -237,6 +256,8 @@ class Result:
         }.items():
             if spread:
                 figures |= {f"{prefix}accuracy": spread.mean, f"{prefix}std": spread.std}
+        if whole := [split.recordings.accuracy for split in splits if split.recordings]:
+            figures["recording_accuracy"] = fmean(whole)
         if any(split.unseen for split in splits):
             shares = ((e.unseen or e.confusion).rows / e.confusion.rows for e in splits)
             figures["unseen_share"] = fmean(shares)

@@ -13,9 +13,16 @@ import pandas as pd
 from parity_bench.result.comparison import Entry, Group
 from parity_bench.result.evaluation import SPLIT_METRICS, Result
 from parity_bench.result.kinds import Key, Kind
-from parity_bench.result.run import FINGERPRINT, PATH_KEYS, Identity
+from parity_bench.result.run import CUT_KEYS, FINGERPRINT, PATH_KEYS, Identity
 
 DATA_SET = "data set"
+_UNSAID = (
+    "task.fields",
+    "task.rate",
+    "task.events",
+    "task.classes",
+    "task.channels",
+)  # in a short name
 
 
 @dataclass(frozen=True)
@@ -42,6 +49,7 @@ FIGURES = {
     ),
     "roc_auc": Figure("ROC AUC", chance="half"),
     "f1": Figure("mean F1 of the classes"),
+    "recording_accuracy": Figure("accuracy on whole recordings", "recording_low", "recording_high"),
     "ci_low": Figure("lower end of the accuracy's 95% interval"),
     "ci_high": Figure("upper end of the accuracy's 95% interval"),
     "baseline": Figure("share of the largest class"),
@@ -123,6 +131,8 @@ def _evaluations(result: Result) -> Iterator[dict[str, Any]]:
             del figures["ci_low"], figures["ci_high"]
         elif "balanced_accuracy" in figures:
             figures["balanced_low"], figures["balanced_high"] = counts.balanced_interval
+        if e.recordings:
+            figures["recording_low"], figures["recording_high"] = e.recordings.interval
         about = {"evaluation": e.name, "kind": e.kind, "key": e.key, "rows": counts.rows}
         yield about | figures | {"guess": guess, "unbalanced": counts.unbalanced}
     if splits := result.of(Kind.SPLIT):
@@ -175,7 +185,9 @@ def data_words(identity: Identity) -> str:
     own = [
         k
         for k in params
-        if k.startswith("task.") and k not in PATH_KEYS and not k.endswith(FINGERPRINT)
+        if k.startswith("task.")
+        and k not in (*PATH_KEYS, *CUT_KEYS, *_UNSAID)
+        and not k.endswith(FINGERPRINT)
     ]
     return " ".join([file_name(params["task.path"]), *(f"{k[5:]}={params[k]}" for k in own)])
 

@@ -12,6 +12,7 @@ from parity_bench.result.evaluation import Result
 # The last part of the parameter that tells versions of a plug-in, and of the files it names, apart.
 FINGERPRINT = ".fingerprint"
 PATH_KEYS = ("task.path", "task.test_path")
+CUT_KEYS = ("task.window", "task.hop", "task.offset")  # these choose a representation, not data
 _FILE = re.compile(r"/|\w\.[A-Za-z]\w{0,6}$")
 CONFIG_FILE, SEARCH_FILE = "config.yaml", "search.csv"  # among a run's artifacts
 # Besides a group's own keys, these come and go with other settings.
@@ -53,7 +54,7 @@ class Identity:
         own = [
             f"{k[5:]}={v}"
             for k, v in params.items()
-            if k.startswith("task.") and k != "task" + FINGERPRINT
+            if k.startswith("task.") and k not in ("task" + FINGERPRINT, *CUT_KEYS)
         ]
         ends = [f"{int(params[key]):,}" for key in ("data.min", "data.max") if key in params]
         return ", ".join(
@@ -90,6 +91,10 @@ class Selection:
     def omissions(self) -> str:
         counts = ", ".join(f"{count:,} {reason}" for reason, count in sorted(self.left_out.items()))
         return f"Runs left out: {counts}." if counts else ""
+
+
+def is_about_data(key: str) -> bool:
+    return key.startswith(("task", "data")) and key not in CUT_KEYS
 
 
 def digest(*parts: bytes | memoryview) -> str:

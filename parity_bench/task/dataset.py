@@ -8,7 +8,7 @@ from typing import cast
 import numpy as np
 from numpy.typing import ArrayLike
 
-from parity_bench.arrays import Integers, Labels, Rows, sample_rows
+from parity_bench.arrays import Integers, Labels, Places, Rows, sample_rows
 from parity_bench.errors import InputError
 from parity_bench.signatures import unbound
 from parity_bench.task.classes import Classes, as_labels
@@ -18,6 +18,36 @@ from parity_bench.task.links import Links
 from parity_bench.task.shape import Layout
 
 Rule = Callable[[Integers], ArrayLike]
+ONE_RECORDING = (
+    "There is one recording, so its stretches of one label are the groups. The figures hold for "
+    "this recording alone, and say nothing of another subject or session."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Origin:
+    """The recordings that a data set's windows were cut from.
+
+    Attributes
+    ----------
+    whole
+        A row for each stretch of one label or each event, whatever the window's length.
+    row
+        Each window's row in `whole`.
+    recording
+        Each window's recording, where a recording has one label and several windows.
+    id
+        A fingerprint of `whole`.
+    """
+
+    whole: "Dataset"
+    row: Places
+    recording: Places | None
+    id: str
+
+    def of(self, rows: Rows) -> "Origin":
+        recording = None if self.recording is None else self.recording[rows]
+        return replace(self, row=self.row[rows], recording=recording)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +77,7 @@ class Dataset:
     rule: Rule | None = None
     notes: tuple[str, ...] = ()
     layout: Layout | None = None
+    origin: Origin | None = None
 
     def __post_init__(self) -> None:
         if len(self.classes) < 2:
@@ -111,7 +142,7 @@ class Dataset:
             shortest = "" if signals.length else f"{signals.lengths.min():,} to "
             channels = "1 channel" if signals.channels == 1 else f"{signals.channels:,} channels"
             what = f"signals of {shortest}{signals.longest:,} samples in {channels}"
-        groups = "no" if self.groups is None else f"{self.groups.max() + 1:,}"
+        groups = "no" if self.groups is None else f"{len(np.unique(self.groups)):,}"
         return f"Read {len(self):,} {what}, with {len(self.classes):,} classes and {groups} groups."
 
     def overlaps(self) -> Iterator[str]:
@@ -147,6 +178,7 @@ class Dataset:
             labels=self.labels[rows],
             groups=groups,
             links=self.links and self.links.of(rows),
+            origin=self.origin and self.origin.of(rows),
             test_rows=0,
             rule=None,
         )

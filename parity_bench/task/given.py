@@ -16,7 +16,7 @@ from parity_bench.task.roles import dataset_of
 from parity_bench.task.source import Source
 
 
-def as_dataset(returned: object, group: object = None, time_axis: object = None) -> Dataset:
+def as_dataset(returned: object, **keys: object) -> Dataset:
     """What a task returned: X, y and perhaps groups, as a tuple or a dict."""
     if isinstance(returned, Dataset):
         return returned
@@ -25,11 +25,16 @@ def as_dataset(returned: object, group: object = None, time_axis: object = None)
     if not isinstance(returned, tuple | list) or len(returned) not in (2, 3):
         raise InputError("A task that takes no integers must return (X, y) or (X, y, groups).")
     groups = returned[2] if len(returned) == 3 else None
-    return from_arrays(returned[0], returned[1], groups, group, time_axis)
+    return from_arrays(returned[0], returned[1], groups, **keys)
 
 
 def from_arrays(
-    X: Any, y: Any, groups: Any = None, group: object = None, time_axis: object = None
+    X: Any,
+    y: Any,
+    groups: Any = None,
+    group: object = None,
+    time_axis: object = None,
+    rate: object = None,
 ) -> Dataset:
     """`X` holds integers if it is one column of them, and otherwise signals.
 
@@ -61,7 +66,7 @@ def from_arrays(
                 index.get_level_values(level)
             )
     frame = pd.DataFrame(facts).rename_axis("row")
-    return dataset_of(Source(inputs, frame, "y", (), filled), group)
+    return dataset_of(Source(inputs, frame, "y", (), filled), group, rate=rate)
 
 
 def _column(values: Any) -> Any:

@@ -12,11 +12,13 @@ from parity_bench.task.roles import dataset_of
 from parity_bench.task.spelling import meaning
 
 
-def read_labels(path: str | None, positive: object = None, group: object = None) -> Dataset:
+def read_labels(
+    path: str | None, positive: object = None, group: object = None, classes: object = None
+) -> Dataset:
     """Classes are in the order of their numbers or of the alphabet, with the positive one last."""
     if path is None:
         raise InputError("task=file needs a file. Add task.path=labels.csv.")
-    data = dataset_of(source := read_integers(path, labelled=True), group)
+    data = dataset_of(source := read_integers(path, labelled=True), group, classes)
     values, names = data.classes.values, data.classes.names
     meanings = list(map(meaning, names))
     order = list(range(len(names)))
@@ -33,6 +35,6 @@ def read_labels(path: str | None, positive: object = None, group: object = None)
                 "is the positive class."
             )
         order.sort(key=lambda at: meanings[at] == meaning(positive))
-    classes = Classes(tuple(values[at] for at in order), tuple(names[at] for at in order))
+    ordered = Classes(tuple(values[at] for at in order), tuple(names[at] for at in order))
     labels = np.argsort(order).astype(data.labels.dtype)[data.labels]
-    return replace(data, labels=labels, classes=classes)
+    return replace(data, labels=labels, classes=ordered)

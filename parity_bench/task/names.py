@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from parity_bench.errors import InputError, listed
 
@@ -19,13 +20,19 @@ GROUPS = (*PEOPLE, "recording", "record|rec", "session|sess?", "trial", "file", 
 _ID = "(id|idx|index|no|nr|num|number|name|code)?"
 # With the names that pandas and R give to an index that they read back.
 _INDEX = re.compile(r"|x|(.*[ _.])?(id|idx|index)[ _.]?[0-9]*|unnamed: .*|level_0|\.\.\.[0-9]+")
-_TIME = re.compile(r"(t|time[ _.]?(stamp|point|step)?|instant|sample|frame|step)s?([ _.(\[].*)?")
+_UNIT = r"s?([ _.(\[].*)?"
+_CLOCK = re.compile(
+    rf"(t|ts|(date|elapsed|unix)?[ _]?time[ _.]?(stamp|point)?|elapsed|sec|second|ms){_UNIT}"
+)
+_COUNTER = re.compile(rf"(time[ _.]?step|instant|sample|frame|step|counter|date){_UNIT}")
+_MARKER = re.compile(r"(status|trig(ger)?|stim(ulus)?|sti|marker|event|annotation)s?[ _]?[0-9]*")
 
 
 def fold(name: object) -> str:
     return str(name).strip().casefold()
 
 
+@lru_cache(maxsize=4096)
 def group_word(name: str) -> str | None:
     """Which of `GROUPS` this name spells, as in `Subject ID`, `subj_no` or `records`."""
     letters = re.sub(r"[\W_]", "", fold(name))
@@ -46,7 +53,17 @@ def usual_groups(names: Sequence[str]) -> list[str]:
 
 
 def is_time(name: str) -> bool:
-    return bool(_TIME.fullmatch(fold(name)))
+    return is_clock(name) or bool(_COUNTER.fullmatch(fold(name)))
+
+
+def is_clock(name: str) -> bool:
+    """Unlike a counter of samples, a clock does not wrap around."""
+    return bool(_CLOCK.fullmatch(fold(name)))
+
+
+def is_marker(name: str) -> bool:
+    """A channel in which a recorder notes the stimuli, and so the labels."""
+    return bool(_MARKER.fullmatch(fold(name)))
 
 
 def is_index(name: str) -> bool:

@@ -6,47 +6,70 @@ from decimal import Decimal
 import numpy as np
 
 from parity_bench import limits
-from parity_bench.arrays import Integers, Labels, Rows, numbered
-from parity_bench.errors import listed
+from parity_bench.arrays import Labels, Rows, numbered
+from parity_bench.errors import check_rate, listed
 from parity_bench.task import leaks, links
 from parity_bench.task.classes import Classes, Value
 from parity_bench.task.dataset import Dataset
 from parity_bench.task.inputs import Signals
 from parity_bench.task.names import PEOPLE, find, fold, group_word, usual_groups
+from parity_bench.task.selection import select
 from parity_bench.task.source import Source
 from parity_bench.task.spelling import TRUTH, Values
 
-_FEWEST_ROWS = 3  # of a class: one each to train, validate and test
+
+def dataset_of(
+    source: Source, group: object = None, classes: object = None, rate: object = None
+) -> Dataset:
+    """The other arguments are the user's task.group, task.classes and task.rate."""
+    source, _ = select(source, classes)
+    data = roles_of(source, group)
+    if isinstance(source.inputs, Signals):
+        signals = replace(source.inputs, rate=check_rate(rate))
+        data = replace(data, inputs=signals, links=links.find(signals))
+        leaks.refuse_label_among_samples(source, data)
+        if group is None:
+            leaks.refuse_alike_neighbours(source, data)
+    else:
+        data = _each_integer_once(source, data)
+    return replace(data, notes=(data.summary, *data.notes, *link_notes(data)), layout=source.layout)
 
 
-def dataset_of(source: Source, group: object = None) -> Dataset:
-    """`group` is the user's task.group: a column, a list of them, `none`, or None if not given."""
+def roles_of(source: Source, group: object, otherwise: str = "none") -> Dataset:
+    """`group` is a column, a list of them, `none`, or None if the user has not given it.
+
+    `otherwise` is what the notes call the group where no column names one.
+    """
     labels, classes, notes = _labels(source)
     declined = group is not None and fold(group) == "none"
     chosen = [] if declined else _group_columns(source, group, labels)
-    groups = _groups(source, chosen)
     others = [str(name) for name in source.facts if name not in (source.label, *chosen)]
-    if isinstance(source.inputs, Signals):
-        found = links.find(source.inputs)
-        data = Dataset(source.inputs, labels, classes, groups, found, source.test_rows)
-        leaks.refuse_label_among_samples(source, data)
-        if group is None and not any(group_word(name) in PEOPLE for name in chosen):
-            leaks.refuse_unnamed_groups(source, others, chosen, labels)
-            leaks.refuse_alike_neighbours(source, data)
-    else:
-        data = _each_integer_once(source, source.inputs, labels, classes, groups)
-    roles = f"Label: {source.label}. Group: {', '.join(chosen) or 'none'}."
+    people = any(group_word(name) in PEOPLE for name in chosen)
+    if isinstance(source.inputs, Signals) and group is None and not people:
+        leaks.refuse_unnamed_groups(source, others, chosen, labels)
+    roles = f"Label: {source.label}. Group: {', '.join(chosen) or otherwise}."
     roles += f" Left out: {listed(others)}." if others else ""
     if declined:
         notes.append("task.group=none was given, so rows are not kept together by any column.")
     if source.filled:
         notes.append(f"Missing values interpolated, each from its own signal: {source.filled:,}.")
-    if data.links:
-        notes.append(
-            f"{data.links.rows:,} rows are copies of other rows or share samples with them. No "
-            "split that parity-bench makes has such rows on both sides."
-        )
-    return replace(data, notes=(data.summary, roles, *source.notes, *notes), layout=source.layout)
+    return Dataset(
+        source.inputs,
+        labels,
+        classes,
+        _groups(source, chosen),
+        test_rows=source.test_rows,
+        notes=(roles, *source.notes, *notes),
+    )
+
+
+def link_notes(data: Dataset) -> list[str]:
+    if not data.links:
+        return []
+    return [
+        f"{data.links.rows:,} rows are copies of other rows or share samples with them. No split "
+        "that parity-bench makes has such rows on both sides."
+    ]
 
 
 def _values(source: Source, column: str, role: str) -> Values:
@@ -107,8 +130,8 @@ def _check_classes(source: Source, values: Values) -> list[str]:
     cure = f"Correct the label, add training rows or remove the class.{hint}"
     if sizes[rarest] == 0:
         raise source.error(f"{rare} no training row has. {cure}", row)
-    if sizes[rarest] < _FEWEST_ROWS and count > 2 and not source.test_rows:
-        lack = f"{sizes[rarest]} of the {_FEWEST_ROWS} rows that splitting needs"
+    if sizes[rarest] < source.fewest_rows and count > 2 and not source.test_rows:
+        lack = f"{sizes[rarest]} of the {source.fewest_rows} rows that splitting needs"
         raise source.error(f"{rare} has {lack}. {cure}", row)
     single = [values.spellings[code] for code in np.flatnonzero(sizes == 1)]
     if single and source.test_rows:
@@ -137,10 +160,9 @@ def _groups(source: Source, columns: list[str]) -> Rows | None:
     return groups
 
 
-def _each_integer_once(
-    source: Source, integers: Integers, labels: Labels, classes: Classes, groups: Rows | None
-) -> Dataset:
+def _each_integer_once(source: Source, data: Dataset) -> Dataset:
     """Neither the order of the rows nor a repeated row changes the result."""
+    integers, labels, groups = data.integers, data.labels, data.groups
     _, first, places = np.unique(integers, return_index=True, return_inverse=True)
     for role, values in (("label", labels), ("group", groups)):
         if values is not None and (clashes := values[first][places] != values).any():
@@ -151,4 +173,4 @@ def _each_integer_once(
                 row,
             )
     kept = None if groups is None else numbered(groups[first])
-    return Dataset(integers[first], labels[first], classes, kept)
+    return replace(data, inputs=integers[first], labels=labels[first], groups=kept)

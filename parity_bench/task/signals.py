@@ -21,6 +21,8 @@ def read_signals(
     group: object = None,
     columns: str | list[str] | None = None,
     time_axis: int | None = None,
+    classes: object = None,
+    rate: float | None = None,
 ) -> Dataset:
     """The signals of a file, of two files, or of a folder with a training and a test file."""
     if path is None:
@@ -29,7 +31,7 @@ def read_signals(
     source = read_source(path, test_path, keys)
     if source.layout and not source.signals.columns and keys.groups:  # -1 is the last column
         group = [int(str(at)) % source.layout.width for at in keys.groups]
-    return dataset_of(source, group)
+    return dataset_of(source, group, classes, rate)
 
 
 def cbf(rows: int = 600, seed: int = 42) -> tuple[Floats, NDArray[np.str_]]:

@@ -8,6 +8,7 @@ from typing import cast
 
 import pandas as pd
 
+from parity_bench.arrays import Places
 from parity_bench.errors import InputError
 from parity_bench.task.inputs import Inputs, Signals
 from parity_bench.task.names import fold
@@ -39,7 +40,7 @@ class Source:
     ----------
     facts
         A row for each input: its label, its subject, its id and so on. The index says where the
-        user finds the row, and is named `line` or `row`.
+        user finds the row, and is named `line`, `row` or `file`.
     label
         The column of `facts` that holds the labels. New inputs need none.
     filled
@@ -50,6 +51,10 @@ class Source:
         The training file, and the test file, whose rows are the last `test_rows`.
     hint
         What to try if the labels make no sense.
+    fewest_rows
+        Of a class: one each to train, validate and test. A recording may give many.
+    recordings
+        For new windows, the number of each one's recording.
     """
 
     inputs: Inputs
@@ -62,6 +67,8 @@ class Source:
     test_rows: int = 0
     hint: str = ""
     layout: Layout | None = None
+    fewest_rows: int = 3
+    recordings: Places | None = None
 
     @property
     def signals(self) -> Signals:
@@ -88,7 +95,9 @@ class Source:
 
 
 def place(index: "pd.Index[int]", row: int) -> str:
-    return f"line {index[row]}" if index.name == "line" else f"row {index[row]} (counted from 0)"
+    if index.name == "row":
+        return f"row {index[row]} (counted from 0)"
+    return f"{index.name} {index[row]}"
 
 
 @contextmanager

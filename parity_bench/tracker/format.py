@@ -106,6 +106,7 @@ def read_result(read: Read) -> Result:
             record["threshold"],
             record["roc_auc"],
             confusion(record["unseen"]) if record["unseen"] else None,
+            recordings=confusion(record["recordings"]) if record.get("recordings") else None,
         )
         for record in json.loads(read(EVALUATIONS)).values()
     )
@@ -157,6 +158,7 @@ def _record(evaluation: Evaluation) -> dict[str, Any]:
         "threshold": evaluation.threshold,
         "roc_auc": evaluation.roc_auc,
         "unseen": evaluation.unseen and counts(evaluation.unseen),
+        "recordings": evaluation.recordings and counts(evaluation.recordings),
     }
 
 

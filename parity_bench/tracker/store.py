@@ -134,7 +134,11 @@ class Store:
         result = _READERS[version](read)
         if with_rows:
             result = replace(
-                result, evaluations=tuple(_with_rows(e, read) for e in result.evaluations)
+                result,
+                evaluations=tuple(
+                    _with_rows(e, read, "task.window" in run.data.params)
+                    for e in result.evaluations
+                ),
             )
         identity = stored.read_identity(run.info.run_name, params_of(run), tags)
         provenance = {
@@ -197,9 +201,9 @@ class Store:
         return [str(found.experiment_id)]
 
 
-def _with_rows(evaluation: Evaluation, read: stored.Read) -> Evaluation:
+def _with_rows(evaluation: Evaluation, read: stored.Read, windows: bool) -> Evaluation:
     """Validation rows add to their counts only where they come in groups."""
-    grouped = evaluation.confusion.effective not in (1, FOLD_SHARE)
+    grouped = windows or evaluation.confusion.effective not in (1, FOLD_SHARE)
     if evaluation.kind is Kind.TEST or (evaluation.kind is Kind.VALIDATION and grouped):
         return replace(
             evaluation, predictions=stored.read_predictions(read, evaluation, scores=False)

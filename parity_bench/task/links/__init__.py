@@ -23,6 +23,14 @@ class Links:
         """The links among these rows alone."""
         return _links(self.shared[rows])
 
+    def between(self, groups: Rows, first: Places, second: Places) -> "Links | None":
+        """The links that join two groups, for new rows that each have those of two of these."""
+        rows, things = self.shared.nonzero()
+        count = int(groups.max()) + 1
+        holders = np.bincount(np.unique(things.astype(np.intp) * count + groups[rows]) // count)
+        crossing = self.shared[:, np.flatnonzero(holders > 1)]
+        return _links(crossing[first] + crossing[second])
+
     @property
     def rows(self) -> int:
         """How many rows have a link."""

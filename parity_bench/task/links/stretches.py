@@ -63,7 +63,11 @@ def turns_of(signals: Signals) -> Signals:
         steps = np.diff(block, axis=2, prepend=block[..., :1], append=block[..., -1:])
         return np.asarray(np.floor(np.arctan2(steps[..., 1:], steps[..., :-1]) * _TURNS + 0.3))
 
-    return replace(signals, samples=signals.samples[:1]).changed(turns)
+    found = replace(signals, samples=signals.samples[:1]).changed(turns)
+    # A signal's two ends have no angle.
+    return replace(
+        found, starts=found.starts + (found.lengths > 2), lengths=(found.lengths - 2).clip(1)
+    )
 
 
 def _single(values: Floats) -> Singles:

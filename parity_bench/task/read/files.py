@@ -53,7 +53,7 @@ def read_new_inputs(path: str, data: Dataset, task: Mapping[str, object]) -> Sou
     shape = Shape.of(data.signals)
     keys = Keys(task.get("label"), task.get("group"), task.get("columns"))
     with naming(file := Path(path).expanduser(), "the file's name"):
-        if (kind := _format(file)) == ".ts":
+        if (kind := format_of(file)) == ".ts":
             source = read_ts(file, labelled=False)
         elif kind == ".npz":
             source = read_npz(
@@ -81,14 +81,14 @@ def _check_is_label(column: "pd.Series[str]", data: Dataset) -> None:
         )
 
 
-def _format(file: Path) -> str:
+def format_of(file: Path) -> str:
     name = file.with_suffix("") if file.suffix.casefold() in COMPRESSED else file
     return name.suffix.casefold()
 
 
 def _read(file: Path, keys: Keys, like: Source | None) -> Source:
     limits.check_size("bytes", file.stat().st_size, limits.SIGNAL_FILE_BYTES, "Use fewer signals.")
-    if (kind := _format(file)) not in (".ts", ".npz"):
+    if (kind := format_of(file)) not in (".ts", ".npz"):
         return wide.labelled(wide.open_table(file, keys), keys, like)
     if keys.columns is not None or (kind == ".ts" and keys.label is not None):
         raise InputError("only a table has columns. Drop task.label and task.columns.")
@@ -100,7 +100,7 @@ def _pair(folder: Path, test_file: Path | None = None) -> list[Path]:
     if test_file is not None:
         raise InputError("a folder has its own test file. Drop task.test_path, or name two files.")
     found = {
-        (match[1], match[2], _format(file)): file
+        (match[1], match[2], format_of(file)): file
         for file in sorted(folder.iterdir())
         if (match := _PART_NAME.fullmatch(file.name.casefold())) and file.is_file()
     }

@@ -3,13 +3,14 @@
 import csv
 import re
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
 
 from parity_bench.errors import InputError
-from parity_bench.task.names import LABELS, fold
+from parity_bench.task.names import LABELS, fold, is_no_sample
 from parity_bench.task.read.text import Lines, is_number
 
 Cells = dict[int, list[str]]  # by line
@@ -27,6 +28,7 @@ class Form:
     header: list[str] | None
     start: int  # the rows come after this line
     titles: list[int]  # the lines that are neither a header, a comment nor a row
+    as_text: set[int] | None = None  # the columns that hold no samples, if that is known
 
 
 def head_of(lines: Lines) -> Lines:
@@ -50,13 +52,13 @@ def split(line: str, separator: str) -> list[str]:
     return [cell.strip() for cell in cells]
 
 
-def form_of_integers(lines: Lines) -> Form:
-    """The header is the line that names the column `integer`. A bare list needs none."""
+def form_of_named(column: str, lines: Lines) -> Form:
+    """The header is the line that names this column. A bare list needs none."""
     head, found = head_of(lines), []
     for number, line in head.items():
         for separator in _SEPARATORS:
             names = split(line.removeprefix("# "), separator)  # as NumPy's savetxt writes it
-            if "integer" in map(fold, names):
+            if column in map(fold, names):
                 # A title or a comment may hold the word too, but usually among more words.
                 words = len(names) if separator == " " else 0
                 unlabelled = not set(LABELS).intersection(map(fold, names))
@@ -101,6 +103,42 @@ def form_of_signals(lines: Lines, label: object = None) -> Form:
     raise InputError(
         "it does not start with rows of numbers. Save a table with one signal on each line, as "
         "UTF-8 text with commas, semicolons, tabs or spaces. Raw recordings need task=recordings."
+    )
+
+
+def form_of_instants(lines: Lines, as_text: Sequence[str]) -> Form:
+    """A row for each instant, of any width; or a list of files, which has the column `path`."""
+    form = form_of_named("path", lines)
+    if form.header:
+        return replace(form, as_text=set(range(len(form.header))))
+    head = head_of(lines)
+    plain = {n: line for n, line in head.items() if not line.startswith(_MARKS)}
+    separator = _separator([line[:2000] for line in plain.values()][-20:])
+    cells = {number: split(line.lstrip("#% "), separator) for number, line in head.items()}
+    last = max([cells[number] for number in plain][-5:], key=len, default=[])
+    numeric = [at for at, cell in enumerate(last) if is_number(cell)]
+    if not numeric:
+        raise InputError("it has no rows of numbers. Save a table with one instant on each line.")
+    counted = list(map(str, range(len(last))))  # as pandas names an array's columns
+
+    def is_row(own: list[str]) -> bool:
+        numbers = sum(is_number(own[at]) for at in numeric if at < len(own))
+        named = any(fold(cell) in LABELS[:-1] for cell in own)
+        return 2 * numbers > len(numeric) and not named and (len(own) < 2 or own != counted)
+
+    first = next((number for number in plain if is_row(cells[number])), max(plain))
+    above = [number for number in head if number < first]
+    fitting = [number for number in above if len(last) - 1 <= len(cells[number]) <= len(last) + 1]
+    fitting = [n for n in fitting if len(cells[n]) >= len(last)] or fitting
+    chosen = next((n for n in fitting if n in plain and len(last) > 2), max(fitting, default=0))
+    header = (
+        _with_row_names(cells[chosen], [cells[n] for n in plain if n >= first]) if chosen else None
+    )
+    facts = {
+        at for at, name in enumerate(header or []) if fold(name) in as_text or is_no_sample(name)
+    }
+    return Form(
+        separator, header, first - 1, [n for n in above if n != chosen and n in plain], facts
     )
 
 

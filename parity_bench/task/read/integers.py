@@ -1,6 +1,7 @@
 """Tables with a column `integer`, whose every digit must survive."""
 
 import re
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,7 @@ from parity_bench import limits
 from parity_bench.errors import InputError
 from parity_bench.task.integers import LARGEST
 from parity_bench.task.names import LABELS, find, fold, label_column
-from parity_bench.task.read.form import form_of_integers
+from parity_bench.task.read.form import form_of_named
 from parity_bench.task.read.table import read_table
 from parity_bench.task.source import Source, naming
 
@@ -24,7 +25,7 @@ _SUSPECT_ROWS = 10
 def read_integers(path: str, labelled: bool) -> Source:
     """In the file's order. New integers may also stand alone, one on each line."""
     with naming(file := Path(str(path)).expanduser()):
-        table = read_table(file, form_of_integers, limits.FILE_BYTES)
+        table = read_table(file, partial(form_of_named, "integer"), limits.FILE_BYTES)
         names = table.names
         if not table.has_header and (labelled or len(names) > 1):
             raise InputError(

@@ -21,8 +21,8 @@ from parity_bench.task.read.columns import runs
 from parity_bench.task.read.form import Cells, Form, comments, head_of, split
 from parity_bench.task.read.text import Lines, as_numbers, is_number, numbered_lines, read_lines
 
-_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-_PARQUET = (".parquet", ".pq")
+WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+PARQUET = (".parquet", ".pq")
 _FRACTION = re.compile(r"[-+−]?[0-9]*([.,])[0-9]+([eE].*)?")
 _END_COLUMNS, _PIECE_CELLS = 4, 2**22
 _PANDAS = tuple(map(int, pd.__version__.split(".")[:2]))
@@ -73,9 +73,9 @@ def read_table(file: Path, find_form: Callable[[Lines], Form], limit: int) -> Ta
     """`limit` is the most bytes that the file, and the text in it, may have."""
     limits.check_size("bytes", file.stat().st_size, limit, "Use fewer rows.")
     suffix = file.suffix.casefold()
-    if suffix in _PARQUET:
+    if suffix in PARQUET:
         return _from_parquet(file)
-    lines, notes = _workbook(file, limit) if suffix in _WORKBOOKS else (read_lines(file, limit), [])
+    lines, notes = _workbook(file, limit) if suffix in WORKBOOKS else (read_lines(file, limit), [])
     form = find_form(lines)
     rows = {number: line for number, line in lines.items() if number > form.start}
     skipped = comments(rows, form.separator)
@@ -165,6 +165,8 @@ def _from_text(rows: Lines, form: Form, notes: tuple[str, ...]) -> Table:
 
 def _text_columns(form: Form, width: int, fractions: set[int]) -> set[int]:
     """Those that may hold labels, ids or long integers, which pandas would round or respell."""
+    if form.as_text is not None:
+        return form.as_text
     names = form.header or []
     if "integer" in map(fold, names) or width == 1:
         exact = {at for at, name in enumerate(names) if fold(name) == "integer"} or {0}

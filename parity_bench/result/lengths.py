@@ -1,0 +1,62 @@
+"""A longer window drops groups that are too short, so lengths compete on those that all keep."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import reduce
+
+import numpy as np
+
+from parity_bench.arrays import Rows
+from parity_bench.result.evaluation import Evaluation, Result
+from parity_bench.result.kinds import Kind
+from parity_bench.result.run import Run
+
+
+def common_to(groups: Iterable[Rows | None]) -> tuple[Rows | None, int]:
+    """The groups that all of these have, or None if they have the same; and how many others."""
+    each = [np.unique(own) for own in groups if own is not None]
+    if not each:
+        return None, 0
+    common = reduce(np.intersect1d, each)
+    others = len(reduce(np.union1d, each)) - len(common)
+    return common if others else None, others
+
+
+def common_groups(results: Sequence[Result], kind: Kind) -> tuple[Rows | None, int]:
+    return common_to(e.predictions.group for own in results for e in own.of(kind) if e.predictions)
+
+
+def on_groups(scored: Evaluation, groups: Rows | None) -> Evaluation:
+    """As if only these groups had been scored."""
+    if groups is None or (rows := scored.predictions) is None:
+        return scored
+    classes, kept = len(scored.confusion.counts), rows.of(np.isin(np.asarray(rows.group), groups))
+    counts = kept.confusion(classes)
+    of_folds = scored.confusion.effective / rows.confusion(classes).effective
+    counts = replace(counts, effective=counts.effective * of_folds)
+    return replace(scored, confusion=counts, predictions=kept, roc_auc=None, recordings=None)
+
+
+def left_out_note(count: int) -> str:
+    return (
+        f"Window lengths are compared on the groups that every length keeps, which drops {count:,} "
+        "from these validation figures."
+    )
+
+
+def on_common_groups(runs: Sequence[Run]) -> list[Run]:
+    """Runs on one data set, with the validation figures that they can be ranked by."""
+    common, others = common_groups([run.result for run in runs], Kind.VALIDATION)
+
+    def narrowed(run: Run) -> Run:
+        scored = (
+            on_groups(e, common) if e.kind is Kind.VALIDATION else e for e in run.result.evaluations
+        )
+        identity = replace(run.identity, notes=(*run.identity.notes, left_out_note(others)))
+        return replace(
+            run, identity=identity, result=replace(run.result, evaluations=tuple(scored))
+        )
+
+    found = list(map(narrowed, runs)) if common is not None and len(common) else []
+    scorable = found and not any(np.isnan(run.result.validation_score or 0) for run in found)
+    return found if scorable else list(runs)
