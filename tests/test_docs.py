@@ -26,7 +26,7 @@ from parity_bench.config.parts import Parts
 from parity_bench.tracker.location import QUIET_MLFLOW
 
 PAGES = ["README.md", *(f"docs/{path.name}" for path in sorted(ROOT.glob("docs/*.md")))]
-HOW_TO = ("tutorial", "own-task", "plug-ins", "signals", "files", "python")
+HOW_TO = ("tutorial", "own-task", "plug-ins", "signals", "recordings", "files", "python")
 FOLLOWED = [f"docs/{name}.md" for name in HOW_TO]
 RELEASED = "tests/released/manual-"
 
@@ -118,6 +118,7 @@ def test_the_wheel_holds_every_file_and_its_command_works(installed, tmp_path):
     [
         ("own-task", "No range shift"),
         ("signals", "Group: subject"),
+        ("recordings", "(125 to 250 Hz)"),
         ("files", "2 classes and 20 groups"),
         ("python", "['smooth' 'rough']"),
     ],

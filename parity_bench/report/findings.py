@@ -19,7 +19,7 @@ from parity_bench.result.run import versions
 AGAINST_CHANCE = {
     Standing.NOT_ABOVE: "not clearly better than chance ({:.3g}%)",
     Standing.BELOW: "clearly below chance ({:.3g}%)",
-    Standing.TOO_FEW: "from too few rows or groups for any test to tell it from chance ({:.3g}%)",
+    Standing.TOO_FEW: "based on too few rows or groups for a test against chance ({:.3g}%)",
 }
 
 

@@ -231,7 +231,8 @@ def _group(members: list[Entry], baselines: Collection[str]) -> Group:
     scores = [entry.run.result.validation_score for entry in members]
     for entry, score, rank in zip(members, scores, ranks([s or 0 for s in scores]), strict=True):
         params = entry.run.identity.params
-        shown = [key for key in keys if key in params] or [key for key in _STAGES if key in params]
+        stages = _STAGES if "data.max" in params else _STAGES[1:]  # signals are seldom encoded
+        shown = [key for key in keys if key in params] or [key for key in stages if key in params]
         label = " ".join(f"{key}={params[key]}" for key in shown)
         entries.append(replace(entry, label=label, rank=None if score is None else rank))
     entries.sort(key=lambda entry: entry.rank or 0)
