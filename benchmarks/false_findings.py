@@ -10,6 +10,7 @@ Usage: python benchmarks/false_findings.py [GROUPS]
 
 import gc
 import sys
+from dataclasses import replace
 from functools import partial
 from itertools import product
 
@@ -20,6 +21,7 @@ from parity_bench import Kind, Representation
 from parity_bench.model.exact import Exact
 from parity_bench.parallel import process_map
 from parity_bench.protocol import trials
+from parity_bench.protocol.bench import pooled
 from parity_bench.result.across import across
 from parity_bench.result.chance import Standing
 from parity_bench.result.comparison import group_runs
@@ -85,7 +87,10 @@ def findings(data, predict, sizes, generator):
         "full": full,
         "holdout": [[e for e in own if e.kind is not Kind.SPLIT] for own in full],
         "repeated": [[e for e in own if e.kind is Kind.SPLIT] for own in full],
-        "kfold": evaluations(data, trials.kfold(data, 10, 42), predict),
+        "kfold": [
+            [replace(pooled(own), kind=Kind.VALIDATION, key=()), *own]
+            for own in evaluations(data, trials.kfold(data, 10, 42), predict)
+        ],
     }
     order, found = generator.permutation(len(full)), []
     for protocol, size in product(PROTOCOLS, sizes):

@@ -22,6 +22,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 from tabulate import tabulate
 
+from parity_bench.config.search_grid import INTEGER_GRID
 from parity_bench.model.ridge import Ridge
 from parity_bench.protocol.trial import validation_part
 from parity_bench.protocol.trials import holdout
@@ -70,6 +71,7 @@ def compare(path):
     with tempfile.TemporaryDirectory() as folder:
         measure([*PRODUCT, "protocol=holdout"], folder)  # makes the store
         search = ["search", "task=signals", f"task.path={Path(path).resolve()}", "model=ridge"]
+        search += INTEGER_GRID
         ours = measure([*PRODUCT, *search], folder)
         table = pd.read_csv(next(Path(folder).rglob("search.csv"))).set_index(KEYS)
     gap = np.abs(table.val_accuracy[SAMPLE] - scores).max()

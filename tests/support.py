@@ -89,6 +89,15 @@ def bumps(rows=120, length=48, classes=2, seed=0, height=2.0):
     return signals, labels
 
 
+def subjects(count=6, share=0.5, height=0.6):
+    """Signals, labels and groups a, b, c, ...: each has 30 rows and a level of its own."""
+    generator, groups = np.random.default_rng(0), np.arange(count).repeat(30)
+    labels = (generator.random(len(groups)) < share).astype(int)
+    signals = generator.normal(size=(len(groups), 32)) + generator.normal(size=(count, 1))[groups]
+    signals[:, 12:18] += height * 2 * labels[:, None]
+    return signals, labels, np.array(list("abcdefghijkl"))[groups]
+
+
 def environment(**extra):
     """MLflow's server calls Docker if it finds it, so PATH holds this environment alone."""
     return os.environ | {"PATH": str(Path(sys.executable).parent)} | extra

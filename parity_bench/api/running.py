@@ -8,6 +8,7 @@ signal per row, or integers if it is one column of them. A keyword that names a 
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from parity_bench.api.inputs import lines, prepared
@@ -141,14 +142,22 @@ class Search:
 
 
 def search(
-    *overrides: str, X: Any = None, y: Any = None, groups: Any = None, **steps: Any
+    *overrides: str,
+    X: Any = None,
+    y: Any = None,
+    groups: Any = None,
+    grid: str | Path | None = None,
+    **steps: Any,
 ) -> Search:
     """Choose on validation, then test and store the winner alone.
 
-    With no sweep of yours, the grid is every wavelet, boundary and level from 1 to 5.
+    With no sweep of yours, it tries a default grid, or that of the YAML file `grid`. With under 25
+    groups it is nested: the test figures are the search's, and the model is fitted on all rows.
     """
     composer, parts = prepared(X, y, groups, steps)
-    found = searching.search(composer, parts, lines(overrides, parts))
+    found = searching.search(
+        composer, parts, lines(overrides, parts), None if grid is None else Path(grid)
+    )
     if found.outcome.failures:
         raise JobError(found.outcome.failure_report)
     for line in found.omissions:
@@ -165,5 +174,5 @@ def search(
             table.insert(0, "data", run.identity.data_name)
         model = found.models[ranking.winner.overrides]
         tables.append(table)
-        winners.append(Winner(run.run_id, run.identity.params, run.result, model))
+        winners.append(Winner(run.run_id, ranking.winner.params, run.result, model))
     return Search(pd.concat(tables, ignore_index=True), winners)

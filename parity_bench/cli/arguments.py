@@ -13,7 +13,7 @@ COMMANDS = {
     "search": "choose on validation over a large grid, then test the winner alone",
     "explain": "show where one configuration's accuracy comes from",
     "verify": "rerun a stored run, and say whether its figures come back",
-    "predict": "apply a stored run's model to new integers or signals",
+    "predict": "apply a stored run's model to new inputs",
     "ui": "open the MLflow UI on this store",
 }
 _DEFAULT = "default: %(default)s"
@@ -38,6 +38,8 @@ def parse(command: str, arguments: Sequence[str]) -> Namespace:
         add("--tracking-uri", metavar="URI", help="default: MLFLOW_TRACKING_URI, else mlflow.db")
     if command in ("run", "search"):
         add("-m", "--multirun", action="store_true", help="sweep: key=a,b key=range(1,6)")
+    if command == "search":
+        add("--grid", type=Path, metavar="FILE", help="a YAML list of sweeps, for the default one")
     if command in ("report", "reproduce", "explain"):
         folder = Path("reports", command if command != "report" else "")
         add("--out", type=Path, default=folder, metavar="DIR", help=_DEFAULT)
@@ -90,7 +92,9 @@ def _explain(parser: ArgumentParser) -> None:
 
 
 def _predict(parser: ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="integers, or signals as for task=signals")
+    parser.add_argument(
+        "file", metavar="FILE", help="integers, signals or recordings, as the run read"
+    )
     parser.add_argument("--out", type=Path, metavar="FILE", help="a CSV file; default: print them")
 
 

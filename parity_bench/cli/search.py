@@ -16,7 +16,7 @@ _LEADERS = 10
 
 def main(options: Namespace) -> None:
     sources = Sources(options.config_dir, options.config_path, options.config_name)
-    found = search(Composer.open(sources), Parts(sources), options.overrides)
+    found = search(Composer.open(sources), Parts(sources), options.overrides, options.grid)
     for line in found.omissions:
         print(line, file=sys.stderr)
     outcome = found.outcome
@@ -40,6 +40,7 @@ def _print_search(run: Run, table: bytes) -> None:
     found = Search.read(run, table)
     print(f"The leaders on validation for {found.data_set}, of {len(found.table):,} tried:")
     print(found.leaders(_LEADERS), *found.findings, "", sep="\n")
-    print(f"The first, tested alone: {run.identity.name}", run_table(run.result), sep="\n")
+    what = "The search, tested by its outer folds" if run.is_nested else "The first, tested alone"
+    print(f"{what}: {run.identity.name}", run_table(run.result), sep="\n")
     print(*run.identity.notes, f"Run id: {run.run_id[:8]}.", sep="\n")
     print(f"Rerun it with: {run.identity.command}\n")

@@ -12,7 +12,7 @@ from parity_bench.result.kinds import Kind
 
 def main(options: Namespace) -> None:
     with rerun_of(options) as rerun, as_input_error():
-        run, now, changes = rerun.run, _figures(rerun.job.bench.run()), rerun.changes
+        run, now, changes = rerun.run, _figures(rerun.result()), rerun.changes
     rows, differing = [], 0
     for name, value in _figures(run.result).items():
         # MLflow's copy of a figure must agree as well, since that is the one which people see.
@@ -30,6 +30,8 @@ def main(options: Namespace) -> None:
     )
     print("", *changes or ["The data, the plug-ins and the libraries are as they were."], sep="\n")
     if differing:
+        for fix in rerun.fixes:
+            print(fix)
         raise JobError(f"{differing} of {len(rows)} figures differ.")
     print(f"All {len(rows)} figures come back.")
 

@@ -3,12 +3,15 @@
 import json
 import re
 import shlex
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
 
 from parity_bench.config import fingerprints
 from parity_bench.config.job import Job
 from parity_bench.errors import InputError
 from parity_bench.overrides import is_about_science, key_of
-from parity_bench.result.run import Identity, config_id, digest
+from parity_bench.result.run import SEARCH, SEARCHED, Identity, config_id, digest
 from parity_bench.tracker.provenance import NUMERICAL, versions
 
 _TAG = re.compile(r"(?!(mlflow|parity_bench|version|git)\.)\w[\w\- ]*(\.[\w\- ]+)*")
@@ -39,6 +42,29 @@ def identify(job: Job) -> Identity:
     )
 
 
+def identify_search(
+    winner: Job, jobs: Sequence[Job], data_id: str, overrides: Sequence[str], file: Path | None
+) -> Identity:
+    """A nested search is a configuration of its own. Its figure is that of no single candidate."""
+    each, found = [job.params for job in jobs], identify(winner)
+    keys = dict.fromkeys(key for own in each for key in own)
+    values = {key: {own[key] for own in each if key in own} for key in keys}
+    params = {SEARCH: f"{len(jobs)}#{digest(*(config_id(own).encode() for own in each))[:6]}"}
+    params |= {key: own.pop() if len(own) == 1 else SEARCHED for key, own in values.items()}
+    typed = list(filter(is_about_science, overrides))
+    name = winner.settings.tracking.get("run_name") or " ".join([SEARCH, *typed])
+    grid = ["--grid", str(file)] if file and not winner.parts.given else []
+    return replace(
+        found,
+        name=str(name)[:250],
+        params=params,
+        command=_command(winner, [*grid, *typed], SEARCH),
+        config_id=config_id(params),
+        data_id=data_id,
+        reuse_id=digest(found.reuse_id.encode(), config_id(params).encode()),
+    )
+
+
 def _reuse_id(job: Job, config: str, data: str) -> str:
     """A sample of the features shows a change that no file does, such as a module's variable.
 
@@ -59,12 +85,12 @@ def _reuse_id(job: Job, config: str, data: str) -> str:
     return digest(json.dumps(known).encode(), sample)
 
 
-def _command(job: Job, typed: list[str]) -> str:
+def _command(job: Job, typed: list[str], verb: str = "") -> str:
     if not (given := job.parts.given):
-        return shlex.join(["parity-bench", *job.parts.sources.flags, *typed])
+        return shlex.join(["parity-bench", *filter(None, [verb]), *job.parts.sources.flags, *typed])
     named = [f"{g}={step.name}" if step.fingerprint else "X=X, y=y" for g, step in given.items()]
     named += ["groups=groups"] if "X=X, y=y" in named and job.data.groups is not None else []
-    return f"parity_bench.sweep({', '.join([*map(repr, typed), *named])})"
+    return f"parity_bench.{verb or 'sweep'}({', '.join([*map(repr, typed), *named])})"
 
 
 def _has_effect(override: str, job: Job) -> bool:

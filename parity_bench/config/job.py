@@ -65,14 +65,14 @@ class Job:
 
     @property
     def bench(self) -> "Bench":
-        return self._bench(self.schedule)
+        return self.bench_of(self.schedule)
 
     @property
     def validation_bench(self) -> "Bench":
         """It holds no test row."""
-        return self._bench(self.schedule.validation)
+        return self.bench_of(self.schedule.validation)
 
-    def _bench(self, schedule: Schedule) -> "Bench":
+    def bench_of(self, schedule: Schedule) -> "Bench":
         from parity_bench.protocol.bench import Bench
 
         self.check()

@@ -82,7 +82,8 @@ def check_optimisable(job: Job) -> None:
         return  # it fails for that reason when it runs, unless the sweeper supplies what it lacks
     if not any(trial.kind is Kind.VALIDATION for trial in trials):
         raise InputError(
-            f"protocol={job.protocol.step.name} has no validation score, and a sweeper must not "
+            f"protocol={job.protocol.step.name} has no validation rows beside a test set, and a "
+            "sweeper must not "
             "steer by rows that are then reported. Use protocol=holdout or protocol=full."
         )
 

@@ -4,6 +4,7 @@ A store may come from anyone, so it gives names and values only. All code comes 
 and plug-ins that are found here, and a stored `_target_` is never looked at.
 """
 
+import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -20,9 +21,11 @@ from parity_bench.config.settings import GROUPS, Settings
 from parity_bench.config.sources import is_there, names_file
 from parity_bench.config.steps import SHARED_KEYS
 from parity_bench.errors import InputError, as_input_error
+from parity_bench.jobs.nested import final_model, nest, nested_id
 from parity_bench.options import Node, settings_of
+from parity_bench.result.evaluation import Result
 from parity_bench.result.kinds import Kind
-from parity_bench.result.run import CONFIG_FILE, FINGERPRINT, Run
+from parity_bench.result.run import CONFIG_FILE, FINGERPRINT, NESTED_FILE, Run
 from parity_bench.task.integers import Range
 from parity_bench.tracker.location import Location
 from parity_bench.tracker.provenance import version_tags
@@ -38,55 +41,75 @@ _DATA = "The data is not the run's: its rows, shape, labels, groups or splits ha
 
 @dataclass(frozen=True)
 class Rerun:
-    """A stored run, and the job that its recorded settings give today."""
+    """A stored run, and the job that its recorded `params` give today.
+
+    Of a nested search, that is the final winner among `candidates`, and `predicted` is what it said
+    of its own rows.
+    """
 
     run: Run
     job: Job
+    params: Mapping[str, str]
     store: "Store"
     moved: frozenset[str]  # the settings whose files were found in another place
+    candidates: list[Job]
+    predicted: list[int] | None
 
     @classmethod
     def of(
         cls, run_id: str, location: Location, store: "Store", composer: Composer, parts: Parts
     ) -> "Rerun":
         run = store.run(run_id)
+        folders = _folders(run, location, parts.sources.root)
+        name = NESTED_FILE if run.is_nested else CONFIG_FILE
         try:
-            stored = yaml.safe_load(store.file(run, CONFIG_FILE) or b"")
-            values = {key: stored[key] for key in _PLAIN} | {g: dict(stored[g]) for g in GROUPS}
-        except (yaml.YAMLError, TypeError, KeyError, ValueError):
-            raise InputError(
-                f"{CONFIG_FILE} of the run {run.run_id} is missing or damaged."
-            ) from None
-        local = composer.settings(list(_choices(run, values, composer, parts)))
-        values |= {g: _node(g, values[g], local.values[g], run.identity.params) for g in GROUPS}
-        moved = _find_files(
-            values, run.identity.params, _folders(run, location, parts.sources.root)
-        )
-        job = Job(Settings.of(values, local.choices, ()), parts)
+            content = store.file(run, name) or b""
+            if name == NESTED_FILE:
+                record = json.loads(content)
+            else:
+                record = {
+                    "candidates": [
+                        {"params": run.identity.params, "config": yaml.safe_load(content)}
+                    ]
+                }
+            each = [(dict(own["params"]), _values(own["config"])) for own in record["candidates"]]
+            params = each[winner := record.get("winner", 0)][0]
+        except (yaml.YAMLError, TypeError, LookupError, ValueError):
+            raise InputError(f"{name} of the run {run.run_id} is missing or damaged.") from None
+        jobs, moved = [], frozenset[str]()
+        for own, values in each:
+            local = composer.settings(list(_choices(own, values, composer, parts)))
+            values |= {g: _node(g, values[g], local.values[g], own) for g in GROUPS}
+            moved |= _find_files(values, own, folders)
+            jobs.append(Job(Settings.of(values, local.choices, ()), parts))
         try:
             with as_input_error():
-                _ = job.bench
+                _ = jobs[winner].bench
         except InputError as error:
             raise InputError(" ".join([str(error), *_since_release(run)])) from None
-        return cls(run, job, store, moved)
+        return cls(run, jobs[winner], params, store, moved, jobs, record.get("predicted"))
+
+    def result(self) -> Result:
+        """The run over again."""
+        return nest(self.candidates).result if self.run.is_nested else self.job.bench.run()
 
     @cached_property
     def same_data(self) -> bool:
-        then = self.run.identity
-        same_rows = then.rows_id in (None, self.job.schedule.rows_id)
-        return same_rows and then.data_id == self.job.schedule.data_id
+        then, schedule = self.run.identity, self.job.schedule
+        data_id = nested_id(self.job) if self.run.is_nested else schedule.data_id
+        return then.rows_id in (None, schedule.rows_id) and then.data_id == data_id
 
     @cached_property
     def changed_code(self) -> list[str]:
         """The groups whose plug-in, or a file that it names, is not the recorded one."""
-        then, now = self.run.identity.params, self.job.params
+        then, now = self.params, self.job.params
         keys = [group + FINGERPRINT for group in GROUPS]
         return [k.removesuffix(FINGERPRINT) for k in keys if k in then and then[k] != now.get(k)]
 
     @property
     def changes(self) -> list[str]:
         """What is not as it was, in sentences."""
-        then, now = self.run.identity.params, self.job.params
+        then, now = self.params, self.job.params
         found = [] if self.same_data else [_DATA, *_since_release(self.run)]
         found += [f"The code or files of {g}={then[g]} have changed." for g in self.changed_code]
         found += [
@@ -104,6 +127,27 @@ class Rerun:
         """Fitted anew, and held to what the run predicted."""
         if not self.same_data or set(self.changed_code) & self.job.parts.given.keys():
             raise InputError(" ".join(["The run's model cannot be rebuilt.", *self.changes]))
+        with as_input_error():
+            model, same = self._final_model() if self.run.is_nested else self._tested_model()
+        if not same:
+            reasons = self.changes + self.fixes or [
+                "No change in data, code or libraries explains it."
+            ]
+            raise InputError(
+                " ".join(["The refitted model does not predict as the run did.", *reasons])
+            )
+        return model
+
+    @property
+    def fixes(self) -> list[str]:
+        """What to say if the figures have moved though the data is the same."""
+        return _since_release(self.run) if self.same_data else []
+
+    def _final_model(self) -> tuple["Pipeline", bool]:
+        model, predicted = final_model(self.job)
+        return model, predicted.tolist() == self.predicted
+
+    def _tested_model(self) -> tuple["Pipeline", bool]:
         bench, stored = self.job.bench, self.run.result
         trials = [t for t in bench.trials if t.kind.frozen or t.kind is Kind.IN_SAMPLE]
         if not (trials := [t for t in trials if t.kind.named(t.key) in stored]):
@@ -113,19 +157,16 @@ class Rerun:
             )
         # The test rows, or else the shortest range.
         trial = min(trials, key=lambda t: t.scored.size if isinstance(t.scored, Range) else 0)
-        with as_input_error():
-            result = replace(bench, trials=[trial]).run()
-        (found,) = result.evaluations
-        same = found.confusion.matrix == stored[found.name].confusion.matrix
+        # A fix to how groups are fitted may show in any figure of an earlier release's run.
+        whole = self.run.is_older and bench.data.units is not None
+        result = (bench if whole else replace(bench, trials=[trial])).run()
+        known = [e for e in result.evaluations if e.name in stored]
+        same = all(e.confusion.matrix == stored[e.name].confusion.matrix for e in known)
+        found = result[trial.kind.named(trial.key)]
         if same and found.predictions:
             rows = self.store.predictions(self.run, found.name)
             same = np.array_equal(rows.predicted, found.predictions.predicted)
-        if not same:
-            reasons = self.changes or ["No change in data, code or libraries explains it."]
-            raise InputError(
-                " ".join(["The refitted model does not predict as the run did.", *reasons])
-            )
-        return result.model
+        return result.model, same
 
 
 def _since_release(run: Run) -> list[str]:
@@ -134,13 +175,19 @@ def _since_release(run: Run) -> list[str]:
         return []
     return [
         "An earlier release made this run. Unless you have changed its data, a fix that the "
-        "changelog lists under Upgrading has changed how that is read or split, and moves its "
+        "changelog lists under Upgrading has changed how that is read, split or fitted, and "
+        "moves its "
         f"figures. Run it again: {run.identity.command}"
     ]
 
 
-def _choices(run: Run, values: Node, composer: Composer, parts: Parts) -> Iterator[str]:
-    params = run.identity.params
+def _values(config: Node) -> Node:
+    return {key: config[key] for key in _PLAIN} | {group: dict(config[group]) for group in GROUPS}
+
+
+def _choices(
+    params: Mapping[str, str], values: Node, composer: Composer, parts: Parts
+) -> Iterator[str]:
     for group in (group for group in GROUPS if group in params and group not in parts.given):
         name = params[group]
         if "_given_" in values[group]:

@@ -118,10 +118,17 @@ class Runner:
         if not planned and self._reuse([identity]):
             stored = self.process.store.launched()
             return next(run.result for run in stored if run.identity.reuse_id == identity.reuse_id)
-        files = {CONFIG_FILE: yaml.safe_dump(job.recipe, sort_keys=False).encode(), **(files or {})}
+        return self.store(job, identity, files or {})
+
+    def store(
+        self, job: Job, identity: Identity, files: Files, result: Result | None = None
+    ) -> Result:
+        """Store a job's result under this identity. Without a `result`, the job is run for it."""
+        self._identities[job.settings.overrides] = identity
+        files = {CONFIG_FILE: yaml.safe_dump(job.recipe, sort_keys=False).encode(), **files}
         self.process.queued.start(identity, time.time())
         try:
-            result = job.bench.run(checkpoint=self.process.check)
+            result = result or job.bench.run(checkpoint=self.process.check)
         except Exception as error:
             self.process.queued.fail(describe(error), files)
             raise

@@ -8,7 +8,7 @@ from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter, validate_data
 
-from parity_bench.arrays import Floats, Labels, blocks, is_unbalanced
+from parity_bench.arrays import Floats, Labels, Rows, blocks, is_unbalanced
 from parity_bench.model.fitting import nested_parameters, reproducibly, working_values
 from parity_bench.model.scored import ScoredClassifier
 
@@ -42,7 +42,7 @@ class Balanced(ScoredClassifier):
     def working_values(self, rows: int, columns: int) -> int:
         return working_values(self.estimator, rows, columns)
 
-    def _learn(self, features: Floats, labels: Labels) -> float | None:
+    def _learn(self, features: Floats, labels: Labels, groups: Rows | None) -> float | None:
         counts = np.bincount(labels)
         self.estimator_, weighed = self._fitted(features, labels)
         # A class's margin is its log probability or its score, less `tilt` times its log share.
@@ -51,7 +51,7 @@ class Balanced(ScoredClassifier):
         last = self.estimator_[-1] if hasattr(self.estimator_, "steps") else self.estimator_
         linear = weighed and hasattr(last, "coef_")  # it cannot memorise, so weights suffice
         if is_unbalanced(counts) and not linear and counts.min() >= 2 * _FOLDS:
-            self.tilt_ = self._best_tilt(features, labels)
+            self.tilt_ = self._best_tilt(features, labels, groups)
         if len(counts) > 2:
             return None
         cut = self.tilt_ * (self.log_shares_[1] - self.log_shares_[0])
@@ -69,12 +69,12 @@ class Balanced(ScoredClassifier):
         weighed = bool(extra) or any(self.weigh or value for value in weights.values())
         return estimator, weighed
 
-    def _best_tilt(self, features: Floats, labels: Labels) -> float:
+    def _best_tilt(self, features: Floats, labels: Labels, groups: Rows | None) -> float:
         """The present tilt, unless another gains over two standard errors on held-out folds."""
-        from sklearn.model_selection import StratifiedKFold
-
+        if not (folds := _folds(labels, groups)):
+            return self.tilt_
         raw = np.empty((len(labels), len(self.classes_)))
-        for train, held in StratifiedKFold(_FOLDS, shuffle=True, random_state=0).split(raw, labels):
+        for train, held in folds:
             fitted, _ = self._fitted(features[train], labels[train])
             raw[held] = self._raw(self._scores_of(fitted, features[held]))
         counts, shares = np.bincount(labels), self.log_shares_
@@ -132,3 +132,18 @@ class Balanced(ScoredClassifier):
         check_is_fitted(self)
         features = validate_data(self, X, reset=False, dtype=np.float64)
         return np.asarray(self.estimator_.predict_proba(features))
+
+
+def _folds(labels: Labels, groups: Rows | None) -> list[tuple[Rows, Rows]]:
+    """Empty where the groups are too few for every fold to train on each class."""
+    from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
+
+    if groups is None:
+        return list(StratifiedKFold(_FOLDS, shuffle=True, random_state=0).split(labels, labels))
+    if not groups.any():
+        return []
+    folds = list(StratifiedGroupKFold(min(_FOLDS, groups.max() + 1)).split(labels, labels, groups))
+    usable = all(
+        len(held) and len(np.unique(labels[train])) == labels.max() + 1 for train, held in folds
+    )
+    return folds if usable else []

@@ -10,7 +10,7 @@ from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 
-from parity_bench.arrays import Floats, Labels
+from parity_bench.arrays import Floats, Labels, Rows
 from parity_bench.errors import InputError
 from parity_bench.features.layout import Column
 from parity_bench.model.fitting import reproducibly, working_values
@@ -42,13 +42,18 @@ class Learner:
         return [*([("scaler", StandardScaler())] if scaled else []), *reducer, ("model", model)]
 
     def fit(
-        self, features: Floats, labels: Labels, classes: Classes, columns: Sequence[Column]
+        self,
+        features: Floats,
+        labels: Labels,
+        classes: Classes,
+        columns: Sequence[Column],
+        groups: Rows | None = None,
     ) -> Pipeline:
         steps = self.steps(columns)
         for _, step in steps[:-1]:
             with reproducibly(step):
                 features = np.asarray(step.fit_transform(features, labels), dtype=np.float64)
-        steps[-1][1].fit_checked(features, labels, classes.array)
+        steps[-1][1].fit_checked(features, labels, classes.array, groups)
         return Pipeline(steps)
 
     def working_bytes(self, rows: int, columns: int, classes: int) -> int:

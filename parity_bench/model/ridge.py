@@ -5,12 +5,13 @@ from functools import partial
 
 import numpy as np
 
-from parity_bench.arrays import Floats, Labels
+from parity_bench.arrays import Floats, Labels, Rows
 from parity_bench.errors import InputError
 from parity_bench.model.scored import ScoredClassifier
 
 _ALPHAS = (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10)
 _DIRECT = 1000  # the largest eigendecomposition: its time is cubic
+_FOLDS = 10
 _TOLERANCE = 1e-6
 _CONSTANT = 1e-11  # a deviation below this share of the mean is rounding error
 
@@ -19,7 +20,9 @@ class Ridge(ScoredClassifier):
     """Ridge regression of each class against the rest, on standardised features.
 
     Classes weigh the same, and the penalty is the one of `alphas`, times the number of features
-    that vary, with the least leave-one-out error. It equals scikit-learn's `StandardScaler` and
+    that vary, with the least leave-one-out error. With groups, whole groups are left out, in up to
+    ten folds, and a single group gets the middle penalty. Without groups, it
+    equals scikit-learn's `StandardScaler` and
     `RidgeClassifierCV(class_weight="balanced")`, whose checks take most of their time on few rows.
     With over 1,000 of both rows and features, 1,000 of the rows choose the penalty.
     """
@@ -31,7 +34,7 @@ class Ridge(ScoredClassifier):
         smaller = min(rows, columns, _DIRECT)
         return rows * (columns + 2 * smaller) + smaller * (columns + 4 * smaller)
 
-    def _learn(self, features: Floats, labels: Labels) -> float | None:
+    def _learn(self, features: Floats, labels: Labels, groups: Rows | None) -> float | None:
         alphas = np.asarray(self.alphas, dtype=float).ravel()
         if not len(alphas) or not (alphas > 0).all():
             raise InputError(f"model.alphas must list positive numbers, not {self.alphas!r}.")
@@ -46,7 +49,9 @@ class Ridge(ScoredClassifier):
         alphas = alphas * max(1, np.isfinite(scale).sum())
         rows /= scale
         rows *= roots
-        self.alpha_, slopes = _solve(rows, (targets - offset) * roots, weights / len(rows), alphas)
+        self.alpha_, slopes = _solve(
+            rows, (targets - offset) * roots, weights / len(rows), alphas, groups
+        )
         self.centre_, self.slopes_, self.offset_ = centre, slopes / scale[:, None], offset
         return 0.0 if len(counts) == 2 else None
 
@@ -55,14 +60,16 @@ class Ridge(ScoredClassifier):
         return np.asarray(scores[:, 0] if len(self.classes_) == 2 else scores)
 
 
-def _solve(rows: Floats, targets: Floats, base: Floats, alphas: Floats) -> tuple[float, Floats]:
+def _solve(
+    rows: Floats, targets: Floats, base: Floats, alphas: Floats, groups: Rows | None
+) -> tuple[float, Floats]:
     """The penalty and the slopes. `base` is each row's leverage on the intercept."""
     if min(rows.shape) > _DIRECT:
-        return _iterate(rows, targets, alphas)
+        return _iterate(rows, targets, alphas, groups)
     wide = rows.shape[1] > len(rows)
     squares, vectors = _spectrum(rows @ rows.T if wide else rows.T @ rows)
     basis = vectors * np.sqrt(squares) if wide else rows @ vectors
-    alpha = _best_alpha(basis, squares, targets, base, alphas)
+    alpha = _best_alpha(basis, squares, targets, base, alphas, groups)
     along = basis.T @ targets / (squares + alpha)[:, None]
     if wide:
         return alpha, rows.T @ (vectors @ (along / np.sqrt(squares)[:, None]))
@@ -76,10 +83,24 @@ def _spectrum(gram: Floats) -> tuple[Floats, Floats]:
 
 
 def _best_alpha(
-    basis: Floats, squares: Floats, targets: Floats, base: Floats | float, alphas: Floats
+    basis: Floats,
+    squares: Floats,
+    targets: Floats,
+    base: Floats,
+    alphas: Floats,
+    groups: Rows | None,
 ) -> float:
     """One eigendecomposition gives the leave-one-out error of every penalty."""
     projected, shrink = basis.T @ targets, 1 / (squares + alphas[:, None])
+    if groups is not None and not np.ptp(groups):
+        return float(np.sort(alphas)[len(alphas) // 2])
+    if groups is not None:
+        residuals = targets - basis @ (shrink[..., None] * projected)
+        with_intercept = (
+            np.column_stack([basis, np.sqrt(base)]),
+            np.c_[shrink, np.ones(len(alphas))],
+        )
+        return float(alphas[np.argmin(_fold_errors(*with_intercept, residuals, groups % _FOLDS))])
     leverages = shrink @ (basis * basis).T + base
     errors = []
     for factors, leverage in zip(shrink, leverages, strict=True):
@@ -88,7 +109,26 @@ def _best_alpha(
     return float(alphas[np.argmin(errors)])
 
 
-def _iterate(rows: Floats, targets: Floats, alphas: Floats) -> tuple[float, Floats]:
+def _fold_errors(basis: Floats, shrink: Floats, residuals: Floats, folds: Rows) -> Floats:
+    """For each penalty, the squared error of the folds, each as if it had been left out.
+
+    That is a fold's residual times the inverse of I - H, where H is its block of the hat matrix.
+    """
+    errors = np.zeros(len(shrink))
+    for fold in np.unique(folds):
+        own, left = basis[folds == fold], residuals[:, folds == fold]
+        if len(own) <= own.shape[1]:
+            left = np.linalg.solve(np.eye(len(own)) - (own * shrink[:, None]) @ own.T, left)
+        else:  # Woodbury's identity gives a smaller system
+            system = np.eye(own.shape[1]) / shrink[:, None] - own.T @ own
+            left = left + own @ np.linalg.solve(system, own.T @ left)
+        errors += np.einsum("aij,aij->a", left, left)
+    return errors
+
+
+def _iterate(
+    rows: Floats, targets: Floats, alphas: Floats, groups: Rows | None
+) -> tuple[float, Floats]:
     """Conjugate gradients on all rows, in time that is linear in them.
 
     A sample of the rows chooses the penalty, and its own ridge system is the preconditioner.
@@ -98,7 +138,14 @@ def _iterate(rows: Floats, targets: Floats, alphas: Floats) -> tuple[float, Floa
     chosen = np.sort(np.random.default_rng(0).permutation(len(rows))[:_DIRECT])
     sample, (count, columns) = rows[chosen], rows.shape
     squares, vectors = _spectrum(sample @ sample.T)
-    alpha = _best_alpha(vectors * np.sqrt(squares), squares, targets[chosen], 0.0, alphas)
+    alpha = _best_alpha(
+        vectors * np.sqrt(squares),
+        squares,
+        targets[chosen],
+        np.zeros(_DIRECT),
+        alphas,
+        None if groups is None else groups[chosen],
+    )
     # The sample's weakest directions stand for the unseen. This affects only the speed.
     floor = alpha * _DIRECT / count + 20 * squares[: _DIRECT // 2].sum() / columns
     inverse = vectors / (squares + floor) @ vectors.T

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
-from parity_bench.arrays import Floats, Labels
+from parity_bench.arrays import Floats, Labels, Rows, numbered
 
 
 class ScoredClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -19,19 +19,31 @@ class ScoredClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     needs_scaling: ClassVar[bool] = False
     threshold_: float | None
+    __metadata_request__fit: ClassVar = {"groups": True}
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """Rows of one of the `groups` stay together where the model holds rows out for a choice."""
         features, answers = validate_data(self, X, y, dtype=np.float64)
         check_classification_targets(answers)
         classes, labels = np.unique(answers, return_inverse=True)
         if len(classes) < 2:
             raise ValueError("The training rows hold one class, and two are needed.")
-        return self.fit_checked(features, labels.astype(np.uint32), classes)
+        if groups is not None:
+            check_consistent_length(features, groups := np.ravel(groups))
+        return self.fit_checked(features, labels.astype(np.uint32), classes, groups)
 
-    def fit_checked(self, features: Floats, labels: Labels, classes: NDArray[Any]) -> Self:
+    def fit_checked(
+        self,
+        features: Floats,
+        labels: Labels,
+        classes: NDArray[Any],
+        groups: NDArray[Any] | None = None,
+    ) -> Self:
         """`fit` without its checks, which take longer than the work on a few thousand rows."""
         self.classes_, self.n_features_in_ = classes, features.shape[1]
-        self.threshold_ = self._learn(features, labels)
+        own = None if groups is None else numbered(groups)
+        alone = own is not None and own.max() + 1 == len(labels)  # each row is a group
+        self.threshold_ = self._learn(features, labels, None if alone else own)
         return self
 
     def check_settings(self, classes: int) -> None:
@@ -41,7 +53,7 @@ class ScoredClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """Roughly how many floats a fit holds, beside its input."""
         return 0
 
-    def _learn(self, features: Floats, labels: Labels) -> float | None:
+    def _learn(self, features: Floats, labels: Labels, groups: Rows | None) -> float | None:
         """Fit, and return the threshold if there are two classes."""
         raise NotImplementedError
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from parity_bench.arrays import Floats, Labels
+from parity_bench.arrays import Floats, Labels, Rows
 from parity_bench.model.scored import ScoredClassifier
 
 
@@ -24,7 +24,7 @@ class Nearest(ScoredClassifier):
     def working_values(self, rows: int, columns: int) -> int:
         return 2 * rows * columns
 
-    def _learn(self, features: Floats, labels: Labels) -> float | None:
+    def _learn(self, features: Floats, labels: Labels, groups: Rows | None) -> float | None:
         from sklearn.neighbors import NearestNeighbors
 
         # Distances come from products, which lose the digits that a large offset takes.

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import clone
 
 from parity_bench import limits, method
-from parity_bench.arrays import Floats, Labels
+from parity_bench.arrays import Floats, Labels, Rows
 from parity_bench.errors import InputError, check_fraction, check_int
 from parity_bench.model.clusters import find_clusters
 from parity_bench.model.fitting import nested_parameters
@@ -80,7 +80,7 @@ class VoteClassifier(ScoredClassifier):
                 "was not fitted on. Choose a clusterer that has."
             )
 
-    def _learn(self, features: Floats, labels: Labels) -> float | None:
+    def _learn(self, features: Floats, labels: Labels, groups: Rows | None) -> float | None:
         self.check_settings(len(self.classes_))
         cluster = partial(find_clusters, self._clusterer())
         self.weights_ = _normalised(self.weights, features.shape[1])

@@ -1,5 +1,6 @@
 """Run the trials: features once, a model for each set of training rows, a score for each trial."""
 
+from collections import ChainMap
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
@@ -18,7 +19,7 @@ from parity_bench.features.layout import Column
 from parity_bench.features.representation import Representation
 from parity_bench.model.learner import Learner, scores_of
 from parity_bench.parallel import thread_map
-from parity_bench.protocol.trial import Trial
+from parity_bench.protocol.trial import Trial, are_folds
 from parity_bench.result.confusion import FOLD_SHARE, Confusion
 from parity_bench.result.evaluation import Clusters, Evaluation, Predictions, Result, mean_scores
 from parity_bench.result.kinds import Kind
@@ -68,15 +69,39 @@ class Bench:
             else:
                 done[trial] = self.score(trial, frozen, features)
         evaluations = tuple(pooled([done[trial] for trial in folds]) for folds in names.values())
+        if self._has_folds:
+            as_one = replace(pooled(evaluations), kind=Kind.VALIDATION, key=())
+            evaluations = as_one, *(replace(e, predictions=None, roc_auc=None) for e in evaluations)
         leaks = self.data.recorded and any(e.unseen and e.kind.keeps_rows for e in evaluations)
-        return Result(evaluations, self.data.classes, frozen and self.whole(frozen), leaks=leaks)
+        model, named = frozen and self.whole(frozen), self.data.group_names
+        return Result(evaluations, self.data.classes, model, leaks=leaks, group_names=named)
+
+    def pool(self, folds: Sequence[Sequence[Trial]]) -> list[Evaluation]:
+        """One evaluation for each list of folds. Those with the same training rows share a fit."""
+        features = self.extractor(self.data.inputs)
+        by_rows: dict[bytes, list[Trial]] = {}
+        for trial in (trial for own in folds for trial in own):
+            by_rows.setdefault(trial.train.tobytes(), []).append(trial)
+
+        def fit_and_score(trials: list[Trial]) -> dict[Trial, Evaluation]:
+            model = self.fit(features, trials[0].train)
+            return {trial: self.score(trial, model, features) for trial in trials}
+
+        done = ChainMap(
+            *thread_map(fit_and_score, list(by_rows.values()), "fitting", self.fit_bytes)
+        )
+        return [pooled([done[trial] for trial in own]) for own in folds]
 
     def fit(self, features: Floats, train: Rows, columns: Sequence[Column] = ()) -> Pipeline:
         """The only place where anything is fitted. `columns` says which features, if not all."""
         if self.learner.band_weights and not columns:
             columns = self.extractor.columns
-        labels = self.data.labels[train]
-        return self.learner.fit(_take(features, train), labels, self.data.classes, columns)
+        data = self.data
+        units = data.units if data.mostly_linked else data.groups
+        groups = None if units is None else units[train]
+        return self.learner.fit(
+            _take(features, train), data.labels[train], data.classes, columns, groups
+        )
 
     def whole(self, model: Pipeline) -> Pipeline:
         """A fitted model behind its representation, so that it predicts from raw inputs."""
@@ -119,7 +144,7 @@ class Bench:
                 predictions.of(first), score=scores, predicted=model[-1].decide(scores)
             )
             found = replace(found, recordings=verdicts.confusion(len(self.data.classes)))
-        if not trial.kind.keeps_rows:
+        if not trial.kind.keeps_rows and not self._has_folds:
             return found
         return replace(found, roc_auc=predictions.roc_auc(), predictions=predictions)
 
@@ -131,6 +156,10 @@ class Bench:
     @property
     def peak_bytes(self) -> int:
         return 8 * self._held_rows * self.extractor.layout.width + self.fit_bytes
+
+    @cached_property
+    def _has_folds(self) -> bool:
+        return are_folds(self.data, self.trials)
 
     @cached_property
     def _held_rows(self) -> int:
@@ -229,8 +258,7 @@ def counts_of(
     """Of all the rows, and of the unseen ones if some are not."""
 
     def count(which: Mask | slice) -> Confusion:
-        counts = rows.confusion(classes, which)
-        return counts if folds == 1 else replace(counts, effective=counts.effective * FOLD_SHARE)
+        return rows.confusion(classes, which, of_folds=folds > 1)
 
     some_seen = rows.unseen is not None and not rows.unseen.all()
     return count(slice(None)), count(np.asarray(rows.unseen)) if some_seen else None

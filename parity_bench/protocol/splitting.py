@@ -103,6 +103,16 @@ def _fold_attempts(data: Dataset, rows: Rows, count: int, seed: int) -> Iterator
         yield [(rows[fold != index], rows[fold == index]) for index in range(count)]
 
 
+def check_groups(data: Dataset, fewest: int, what: str) -> None:
+    sizes, unit = _class_sizes(data, all_rows(data)), "rows" if data.units is None else "groups"
+    if sizes.min() < fewest:
+        raise InputError(
+            f"{what} needs each class in {fewest} {unit}, and the class "
+            f"{data.classes.names[sizes.argmin()]!r} is in {sizes.min()}. Add {unit}, or leave the "
+            "class out with task.classes."
+        )
+
+
 def smallest_class(data: Dataset, rows: Rows) -> int:
     """Of the classes that can be scored."""
     sizes = _class_sizes(data, _pinned(data, rows)[1])

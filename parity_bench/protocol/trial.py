@@ -33,6 +33,14 @@ class Trial:
         return None if isinstance(self.scored, Range | Draw) else self.scored
 
 
+def are_folds(data: Dataset, trials: Sequence[Trial]) -> bool:
+    """Whether these are splits alone, which together score each row once."""
+    scored = [np.asarray(trial.rows) for trial in trials if trial.kind is Kind.SPLIT]
+    if len(scored) < len(trials) or sum(map(len, scored)) != len(data):
+        return False
+    return len(np.unique(np.concatenate(scored))) == len(data)
+
+
 def validation_part(data: Dataset, trials: Sequence[Trial]) -> tuple[Dataset, list[Trial]]:
     """The rows that the validation trials use, and those trials on them."""
     parts = [(t.train, np.asarray(t.rows)) for t in trials if t.kind is Kind.VALIDATION]

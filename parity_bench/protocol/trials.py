@@ -14,13 +14,14 @@ from parity_bench.protocol.shifts import shifts
 from parity_bench.protocol.splitting import (
     Split,
     all_rows,
+    check_groups,
     folds,
     smallest_class,
     split,
     split_before_cutting,
     without_links,
 )
-from parity_bench.protocol.trial import Trial
+from parity_bench.protocol.trial import Trial, check_trials
 from parity_bench.result.kinds import Kind
 from parity_bench.task.dataset import Dataset
 from parity_bench.task.integers import Draw, Range
@@ -36,10 +37,15 @@ def holdout(data: Dataset, seed: int, test_size: float) -> list[Trial]:
     """Choose on validation; refit on training and validation rows, and score once on test."""
     rest, test = _test_split(data, seed, test_size)
     if data.recorded:
-        parts = folds(data, rest, min(_VALIDATION_FOLDS, max(2, smallest_class(data, rest))), seed)
+        trials = validation_folds(data, rest, seed)
     else:
-        parts = [split(data, rest, _VALIDATION_SIZE, seed)]
-    return [*(Trial(Kind.VALIDATION, *part) for part in parts), Trial(Kind.TEST, rest, test)]
+        trials = [Trial(Kind.VALIDATION, *split(data, rest, _VALIDATION_SIZE, seed))]
+    return [*trials, Trial(Kind.TEST, rest, test)]
+
+
+def validation_folds(data: Dataset, rows: Rows, seed: int) -> list[Trial]:
+    count = min(_VALIDATION_FOLDS, max(2, smallest_class(data, rows)))
+    return [Trial(Kind.VALIDATION, *part) for part in folds(data, rows, count, seed)]
 
 
 def repeated(data: Dataset, n_splits: int, test_size: float) -> list[Trial]:
@@ -56,6 +62,22 @@ def kfold(data: Dataset, n_splits: int, seed: int) -> list[Trial]:
     """Stratified folds, in which every row is scored once."""
     _check_size(data, n_splits)
     return _splits(folds(data, all_rows(data), n_splits, seed))
+
+
+def leave_group_out(data: Dataset) -> list[Trial]:
+    """Each group is scored once, by a model that was fitted on the others."""
+    if data.units is None:
+        raise InputError(
+            "protocol=leave_group_out needs groups. Name them with task.group, or use "
+            "protocol=kfold."
+        )
+    check_groups(data, 2, "Leaving groups out")
+    groups, rows = np.unique(data.units), all_rows(data)
+    _check_size(data, len(groups))
+    parts = ((rows[data.units != group], rows[data.units == group]) for group in groups)
+    trials = _splits((without_links(data, train, scored), scored) for train, scored in parts)
+    check_trials(data, trials)  # links may have taken a class's last rows
+    return trials
 
 
 def by_splitter(data: Dataset, splitter: Any) -> list[Trial]:

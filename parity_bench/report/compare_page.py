@@ -9,7 +9,7 @@ import pandas as pd
 from parity_bench.report import compare_plots, effects, frames, page, paper, terms
 from parity_bench.report.across_sets import across_blocks, across_findings, across_table
 from parity_bench.report.findings import findings, last_run, on_test
-from parity_bench.report.leaderboard import leaderboard, notes_of
+from parity_bench.report.leaderboard import group_table, leaderboard, notes_of
 from parity_bench.report.page import Block, Contents, Heading
 from parity_bench.report.searches import Search, groups_of
 from parity_bench.report.table import ABSENT, Cell, Table, count, interval, listing, p_value
@@ -26,6 +26,7 @@ _TESTS = {
     paired.CORRECTED_T: "Over the splits: the Nadeau-Bengio corrected t-test.",
     paired.MCNEMAR: "On the test rows: McNemar's exact test.",
     paired.SCORE: "On the test rows: a score test that allows for small classes and groups.",
+    paired.BY_GROUP: "Over the groups: a score test on the pooled folds, with groups as its units.",
 }
 
 
@@ -61,6 +62,8 @@ def report_files(
         if by_class := paper.class_table(group, own):
             classes.append(by_class)
             sections += [Heading("Each class", 3), by_class[0]]
+        if by_group := group_table(group.leader):
+            sections += [Heading("Each group", 3), by_group]
         sections += [*plots, *_paired_tests(group)]
     opening = [*_of_searches(searches), *(across_findings(sets) if sets else ())]
     opening += _of_groups(groups, names, found, searches)
@@ -110,8 +113,9 @@ def _of_searches(searches: Sequence[Search]) -> Iterator[str]:
         entry = Entry(search.winner, "", None, None)
         leak = terms.leak_warning(long_table([Group([entry], [])]))
         first, *others = search.findings
-        yield " ".join([first, *on_test(entry, search.winner.result.unbalanced), leak]).strip()
-        yield from others[:2] if len(searches) == 1 else ()
+        tested = [] if search.winner.is_nested else on_test(entry, search.winner.result.unbalanced)
+        yield " ".join([first, *tested, leak]).strip()
+        yield from others[:4] if len(searches) == 1 else ()
 
 
 def _of_groups(
@@ -173,6 +177,10 @@ def _names(groups: Sequence[Group], rows: Sequence[pd.DataFrame]) -> list[str]:
         ", ".join([table[DATA_SET].iloc[0], *(f"{k}={own[k]}" for k in extra if k in own)])
         for table, own in zip(rows, settings, strict=True)
     ]
+    names = [
+        f"{name}, nested search" if g.latest.is_nested else name
+        for name, g in zip(names, groups, strict=True)
+    ]
     counts = Counter(names)  # the same settings give other data after a file was edited
     return [
         f"{name} (data {run.identity.data_id[:8]}, {last_run(run.started)})"
@@ -191,9 +199,7 @@ def _paired_tests(group: Group) -> Iterator[Block]:
     elif len(group.entries) > ALL_PAIRS_UP_TO:
         yield f"Each run is compared with the leader, {group.leader.label}."
     tests = [difference.test for difference in group.pairs[0].differences]
-    headers = [
-        "Over the splits" if test == paired.CORRECTED_T else "On the test rows" for test in tests
-    ]
+    headers = [paired.PLACES.get(test, "on the test rows").capitalize() for test in tests]
     rows = [
         [
             Cell(pair.first[0].label),

@@ -41,6 +41,12 @@ def findings(group: Group, rows: pd.DataFrame) -> list[str]:
         )
     if leader.standing is Standing.ABOVE:
         found += _shift(group)
+    if group.ranked and len(group.entries) > 1 and Kind.TEST not in leader.run.result:
+        found.append(
+            "The same rows rank these runs and give their figures, so the best figure leans high. "
+            "For one to quote, `parity-bench search` tests its winner on rows that did not "
+            "choose it."
+        )
     return [*found, *_versions(group)]
 
 
@@ -50,7 +56,9 @@ def _headline(group: Group) -> str:
     if Kind.IN_SAMPLE in result:
         return "These runs were scored on their own training rows, so they are not ranked."
     start = "" if group.ranked else "These runs have no validation rows, so they are not ranked. "
-    if group.ranked:
+    if leader.run.is_nested:
+        score = f"{_figure(result[Kind.TEST], True)} on test"
+    elif group.ranked:
         score = f"{_figure(result[Kind.VALIDATION], True)} on validation"
     elif spread := result.splits(balanced=True):
         score = f"{spread.mean:.2%} over the splits"
@@ -103,7 +111,7 @@ def _runner_up(group: Group) -> Iterator[str]:
 def _verdict(pair: Pair) -> str:
     gaps = [
         f"{100 * one.value:+.2f} points {interval(one.low, one.high, '+')} "
-        + ("over the splits" if one.test == paired.CORRECTED_T else "on the test rows")
+        + paired.PLACES.get(one.test, "on the test rows")
         for one in pair.differences
     ]
     p = p_value(pair.p_holm).text.replace("<", "under ")

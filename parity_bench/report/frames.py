@@ -98,6 +98,8 @@ def search_frame(ranking: Ranking) -> pd.DataFrame:
         for candidate, behind in zip(ranking.candidates, ranking.behind, strict=True)
     )
     frame["winner_against_chance"] = ranking.standing.value
+    if ranking.chosen:
+        frame["folds_won"] = [ranking.chosen.count(one.config_id) for one in ranking.candidates]
     if ranking.left_out:
         frame["groups_left_out"] = ranking.left_out
     if any(candidate.unseen for candidate in ranking.candidates):

@@ -29,6 +29,7 @@ from parity_bench.result.long_table import evaluations_in, long_table, records, 
 from parity_bench.result.run import Run, varying_in
 
 _Column = tuple[str, dict[Entry, Cell]]
+_SHOWN_GROUPS = 50
 _WITH_UNCERTAINTY = (Kind.TEST, Kind.SPLIT, Kind.BITS, Kind.SIZE, Kind.IN_SAMPLE)
 
 
@@ -93,6 +94,27 @@ def _split_rows(result: Result) -> Iterator[list[Cell]]:
         )
 
 
+def group_table(entry: Entry) -> Table | None:
+    """Each group's accuracy, the worst first, where every group was scored once."""
+    result = entry.run.result
+    if Kind.TEST in result and not entry.run.is_nested:
+        return None
+    scored = result.of(Kind.TEST) or result.of(Kind.VALIDATION)
+    if not scored or (rows := scored[0].predictions) is None or rows.group is None:
+        return None
+    found = pd.Series(rows.correct).groupby(rows.group).agg(["size", "mean"]).sort_values("mean")
+    names = dict(enumerate(result.group_names))
+    body = [
+        [Cell(names.get(number, str(number))), count(size), percent(mean)]
+        for number, size, mean in found.head(_SHOWN_GROUPS).itertuples()
+    ]
+    caption = "Accuracy in % on each group while it was left out"
+    caption += "." if entry.run.is_nested else f", for {entry.label}."
+    if len(found) > _SHOWN_GROUPS:
+        caption += f" These are the worst {_SHOWN_GROUPS} of {len(found):,}."
+    return Table(["Group", "Rows", "Accuracy"], body, caption, 1)
+
+
 def runs_table(runs: Sequence[Run]) -> Table:
     """A sweep's runs in their own order, whatever their data."""
     group = Group([Entry(run, run.identity.name, None, None) for run in runs], varying_in(runs))
@@ -125,6 +147,7 @@ def leaderboard(group: Group, rows: pd.DataFrame, baseline: bool = True) -> Tabl
 def _columns(rows: pd.DataFrame, group: Group) -> Iterator[_Column]:
     for own in evaluations_in(rows):
         kind, name = own.kind.iloc[0], title(own.kind.iloc[0], own.key.iloc[0])
+        untested = kind is Kind.VALIDATION and Kind.TEST not in set(rows.kind)
         name = "Splits" if kind is Kind.SPLIT else name
         # A range may be lopsided though the data is not, or have one class and no balanced figure.
         fairer = (
@@ -135,7 +158,7 @@ def _columns(rows: pd.DataFrame, group: Group) -> Iterator[_Column]:
         found = records(view(own, "balanced_accuracy" if balanced else "accuracy"))
         yield (
             f"{name}\n{word}".strip(),
-            {r.entry: cell(r, kind in _WITH_UNCERTAINTY) for r in found},
+            {r.entry: cell(r, kind in _WITH_UNCERTAINTY or untested) for r in found},
         )
         if balanced and kind in (Kind.TEST, Kind.IN_SAMPLE):
             plain = records(view(own, "accuracy"))

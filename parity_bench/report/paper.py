@@ -112,6 +112,11 @@ def protocol_of(rows: pd.DataFrame) -> Iterator[str]:
     if kind is Kind.SPLIT:
         counts = listing([str(key[0]) for key in rows.key.unique()])
         yield f"Each of {counts} splits scores {scored} that its model was not trained on."
+    elif kind is Kind.TEST and any(entry.run.is_nested for entry in rows.entry):
+        yield (
+            "A nested search scores each row once, by a winner that was chosen and fitted "
+            "without it."
+        )
     elif kind is Kind.TEST and rows.leaks.any():
         yield f"Each model is scored on {scored} of a given test file."
     elif kind is not Kind.IN_SAMPLE:
@@ -241,7 +246,9 @@ def _differing(rows: pd.DataFrame, best: Place, groups: Sequence[Group]) -> Iter
         elif best in sides and not any(group.baseline for group in groups):
             reference = sides[best]  # these very rows picked it
             pairs = around(
-                reference, list(sides.values()), (paired.CORRECTED_T, paired.MCNEMAR, paired.SCORE)
+                reference,
+                list(sides.values()),
+                (paired.CORRECTED_T, paired.MCNEMAR, paired.SCORE, paired.BY_GROUP),
             )
         else:
             continue

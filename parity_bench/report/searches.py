@@ -20,6 +20,7 @@ from parity_bench.report.table import (
     auc,
     cell,
     count,
+    interval,
     percent,
     unseen_text,
 )
@@ -27,6 +28,7 @@ from parity_bench.result.candidate import TIE_RULE
 from parity_bench.result.chance import Standing
 from parity_bench.result.comparison import Group, group_runs
 from parity_bench.result.effects import Effect
+from parity_bench.result.kinds import Kind
 from parity_bench.result.lengths import left_out_note
 from parity_bench.result.long_table import data_words, records
 from parity_bench.result.run import Run, Selection
@@ -97,25 +99,57 @@ class Search:
             f"A search of {len(rows):,} configurations on {self.data_set} chose "
             f"{self.label(0)}, with a balanced accuracy of {score} on validation."
         ]
+        if self.winner.is_nested:
+            found = self._nested(score)
         found += [left_out_note(int(first.groups_left_out))] if "groups_left_out" in rows else []
         if self.standing is not Standing.ABOVE:
             verdict = AGAINST_CHANCE[self.standing].format(100 * first.chance)
-            found[0] += f" As the best of so many, that is {verdict}, so it is no winner."
+            start = "That" if self.winner.is_nested else "As the best of so many, that"
+            found[0] += f" {start} is {verdict}, so there is no winner."
             return found
         if (tied := int((rows.value == first.value).sum())) > 1:
-            found[0] += f" {tied:,} tied at {first.value:.2%}. Ties go to the {TIE_RULE}."
+            found[self.winner.is_nested] += (
+                f" {tied:,} tied at {first.value:.2%}. Ties go to the {TIE_RULE}."
+            )
         if "behind_winner" in rows and len(rows) > 1:
             others, behind = len(rows) - 1, int(rows.behind.sum())
             found.append(
                 f"Validation shows {f'{behind:,}' if behind else 'none'} of the other {others:,} "
                 "to be clearly behind it."
             )
+            if (simplest := self.simplest) == 0:
+                found[-1] += " None of the rest has fewer features."
+            else:
+                own = rows.iloc[simplest]
+                found[-1] += (
+                    f" The simplest that it cannot tell from the winner is {self.label(simplest)}, "
+                    f"with {own.features:,.0f} features against {first.features:,.0f}, and "
+                    f"{own.value:.2%}."
+                )
             if others >= _MANY and not behind:
                 found[-1] += (
                     " So many comparisons need more rows or groups: a smaller grid can show more."
                 )
             found += effects.settings_that_matter(self.effects, _MEASURE.lower(), bool(behind))
         return found
+
+    def _nested(self, score: str) -> list[str]:
+        test, won = self.winner.result[Kind.TEST].confusion, self.rows.folds_won.astype(int)
+        balanced = test.unbalanced
+        span = interval(*(test.balanced_interval if balanced else test.interval))
+        return [
+            f"A nested search of {len(won):,} configurations on {self.data_set} has a test "
+            f"{'balanced ' * balanced}accuracy of {test.score(balanced):.2%} {span}: each of "
+            f"{won.sum():,} folds was scored by a winner that was chosen without it.",
+            f"On all the rows it chose {self.label(0)}, as {won.iloc[0]:,} of the {won.sum():,} "
+            "folds "
+            f"did. Its validation figure, {score}, is the best of many and leans high.",
+        ]
+
+    @property
+    def simplest(self) -> int:
+        """The place of the candidate with the fewest features, of those that are not behind."""
+        return int(self.rows.features.mask(self.rows.behind).argmin())
 
     def label(self, place: int) -> str:
         own = self.rows[self.keys].iloc[place].dropna()
@@ -124,6 +158,12 @@ class Search:
     def leaders(self, shown: int) -> Table:
         rows, tested = self.rows.head(shown), "behind_winner" in self.rows
         tested &= self.standing is Standing.ABOVE
+        caption = f"The first {len(rows)} on validation"
+        if tested and self.simplest >= shown:
+            rows, caption = (
+                self.rows.iloc[[*range(shown), self.simplest]],
+                f"{caption}, and the simplest",
+            )
         headers = [*self.keys, "Balanced %", "Accuracy %", "ROC AUC", "Features"]
         body = [
             [
@@ -137,10 +177,14 @@ class Search:
                 rows[self.keys].fillna(ABSENT).to_numpy(), records(rows), strict=True
             )
         ]
-        caption = f"The first {len(rows)} on validation. Only the first was scored on test."
+        if self.winner.is_nested:
+            headers.append("Folds won")
+            body = [[*row, count(int(won))] for row, won in zip(body, rows.folds_won, strict=True)]
+        caption += "." if self.winner.is_nested else ". Only the first was scored on test."
         if tested:
             headers.append("Verdict")
-            verdicts = ["winner", *np.where(rows.behind[1:], "behind", "as good")]
+            verdicts = ["winner", *np.where(rows.behind.iloc[1:], "behind", "as good")]
+            verdicts[min(self.simplest, shown)] += ", simplest"
             body = [[*row, Cell(str(own))] for row, own in zip(body, verdicts, strict=True)]
             caption += (
                 " As good: paired tests at 5%, which allow for the size of the grid, cannot tell "

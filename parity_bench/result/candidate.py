@@ -22,7 +22,8 @@ class Candidate:
     """One configuration's validation result. It holds nothing from test rows.
 
     `hits` has a bit for each validation row, which is set where the prediction was right. `cut`
-    names those rows, since windows of another length are other rows.
+    names those rows, since windows of another length are other rows. In a nested search, `within`
+    has its balanced accuracy and ROC AUC inside each outer fold's training rows.
     """
 
     overrides: Point
@@ -35,6 +36,7 @@ class Candidate:
     hits: bytes = b""
     unseen: Confusion | None = None
     cut: str = ""
+    within: tuple[tuple[float, float], ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,13 +44,17 @@ class Ranking:
     """The candidates on one set of validation rows, winner first.
 
     `rows` has the labels and groups of each cut. Each row counts as `share` of one: less than 1
-    where they come from folds. `left_out` groups are too short for some of the windows.
+    where they come from folds. `left_out` groups are too short for some of the windows. In a
+    nested search, `chosen` has the config_id of each outer fold's own winner, and `tested` what
+    those folds say against chance.
     """
 
     candidates: Sequence[Candidate]
     rows: Mapping[str, tuple[Labels, Rows | None]]
     share: float
     left_out: int = 0
+    chosen: Sequence[str] = ()
+    tested: chance.Evidence | None = None
 
     @property
     def winner(self) -> Candidate:
@@ -63,6 +69,8 @@ class Ranking:
     @cached_property
     def standing(self) -> chance.Standing:
         """Whether the winner beats chance, as the best of so many."""
+        if self.tested:
+            return chance.standings([self.tested], [1])[0]
         best = self._hits(self.winner.cut, self.winner.hits)
         grouped = None if best.groups is None else best
         found = chance.on_rows(self.winner.validation, grouped, self.share)
@@ -95,10 +103,18 @@ def ranked(candidates: Sequence[Candidate]) -> list[list[Candidate]]:
     by_data: dict[str, list[Candidate]] = {}
     for candidate in candidates:
         by_data.setdefault(candidate.data_id, []).append(candidate)
-    return [_in_order(own) for own in by_data.values()]
+    return [in_order(own) for own in by_data.values()]
 
 
-def _in_order(candidates: list[Candidate]) -> list[Candidate]:
-    places = ranks([candidate.validation.balanced_accuracy for candidate in candidates])
-    keyed = zip(places, candidates, strict=True)
-    return [one for _, one in sorted(keyed, key=lambda p: (p[0], -p[1].roc_auc, p[1].features))]
+def in_order(candidates: Sequence[Candidate], fold: int | None = None) -> list[Candidate]:
+    """By their validation figures, or by those inside an outer fold's training rows."""
+    figures = [
+        (one.validation.balanced_accuracy, one.roc_auc) if fold is None else one.within[fold]
+        for one in candidates
+    ]
+    places = ranks([score for score, _ in figures])
+    order = sorted(
+        range(len(candidates)),
+        key=lambda at: (places[at], -figures[at][1], candidates[at].features),
+    )
+    return [candidates[at] for at in order]

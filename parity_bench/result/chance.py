@@ -47,20 +47,22 @@ def standings(found: Sequence[Evidence], tried: Sequence[int]) -> list[Standing]
     return list(map(standing, found, tried, p_values))
 
 
-def evidence(result: Result) -> Evidence | None:
-    """From validation, or else from the splits, or else from test. None with none of them."""
+def evidence(result: Result, nested: bool = False) -> Evidence | None:
+    """From validation, or else from the splits, or else from test. None with none of them.
+
+    A nested search is judged on test, since its validation figure is the best of many.
+    """
     if Kind.VALIDATION not in result and result.splits():
         balanced, splits = bool(result.splits(True)), result.of(Kind.SPLIT)
         levels = np.array([1 / np.count_nonzero(e.confusion.sizes) for e in splits])
         levels = levels if balanced else np.full(len(splits), splits[0].confusion.chance)
         scores = np.array([split.confusion.score(balanced) for split in splits])
         return Evidence(*(_on_splits(result, own - levels) for own in (scores, 1)))
-    for scored in result.of(Kind.VALIDATION) or result.of(Kind.TEST):
+    for scored in (not nested and result.of(Kind.VALIDATION)) or result.of(Kind.TEST):
         counts, rows = scored.confusion, scored.predictions
         if rows is None or rows.group is None:
             return on_rows(counts, None, counts.effective)
-        share = counts.effective / rows.confusion(len(counts.counts)).effective
-        return on_rows(counts, Hits(rows.correct, rows.label, rows.group), share)
+        return on_rows(counts, Hits(rows.correct, rows.label, rows.group), scored.share)
     return None
 
 

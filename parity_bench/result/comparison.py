@@ -17,7 +17,7 @@ from parity_bench.result.chance import Standing
 from parity_bench.result.evaluation import Result
 from parity_bench.result.kinds import Kind
 from parity_bench.result.lengths import common_groups, on_common_groups
-from parity_bench.result.run import Run, code_differs, varying_in
+from parity_bench.result.run import SEARCH, Run, code_differs, varying_in
 
 ALL_PAIRS_UP_TO = 10
 _STAGES = ("encoding", "transform", "wavelet", "feature", "model")  # they name a run that is alone
@@ -113,7 +113,7 @@ class Group:
                 [(side, [self.baseline]) for side in sides if self.baseline not in side]
             )
         # The splits reuse the rows that chose the leader. The test rows had no part in that.
-        return around([self.leader], sides, picked_by={paired.CORRECTED_T})
+        return around([self.leader], sides, picked_by={paired.CORRECTED_T, paired.BY_GROUP})
 
 
 def around(leader: Side, sides: Sequence[Side], picked_by: Collection[str]) -> list[Pair]:
@@ -151,26 +151,37 @@ def paired_tests(
 
 
 def _differences(first: Side, second: Side) -> list[paired.Difference]:
-    """Over the splits and on the test rows, as far as the runs have them."""
-    kept, _ = common_groups([entry.run.result for entry in (*first, *second)], Kind.TEST)
-    ours, theirs, result = _test_hits(first, kept), _test_hits(second, kept), first[0].run.result
-    on_test = paired.on_rows(ours, theirs) if ours and theirs else None
-    found = [on_test] if on_test else []
-    if result.splits():
+    """Over the splits and on the test rows, as far as the runs have them.
+
+    Folds of groups may each hold one class, so they are paired by group, on their pooled rows.
+    """
+    results = [entry.run.result for entry in (*first, *second)]
+    result = results[0]
+    pooled = all(
+        e.predictions and e.predictions.group is not None
+        for own in results
+        for e in own.of(Kind.VALIDATION)
+    )
+    by_group = pooled and all(Kind.VALIDATION in own and Kind.TEST not in own for own in results)
+    kind = Kind.VALIDATION if by_group else Kind.TEST
+    kept, _ = common_groups(results, kind)
+    ours, theirs = _hits(first, kind, kept), _hits(second, kind, kept)
+    on_rows = paired.on_rows(ours, theirs, result[kind].share) if ours and theirs else None
+    if by_group:
+        return [replace(on_rows, test=paired.BY_GROUP)] if on_rows else []
+    found = [on_rows] if on_rows else []
+    if result.splits() and len({len(own.of(Kind.SPLIT)) for own in results}) == 1:
         gaps = _split_scores(first) - _split_scores(second)
         found.insert(0, paired.corrected_t(gaps, *chance.overlap(result), alone=not found))
     return found
 
 
-def _test_hits(side: Side, groups: Rows | None) -> paired.Hits | None:
+def _hits(side: Side, kind: Kind, groups: Rows | None) -> paired.Hits | None:
     """Twins count, since merging inputs is what an encoding does. Rows that leaked do not."""
-    result = side[0].run.result
-    each = [
-        e.predictions for entry in side for e in entry.run.result.of(Kind.TEST) if e.predictions
-    ]
+    each = [e.predictions for entry in side for e in entry.run.result.of(kind) if e.predictions]
     if groups is not None:
         each = [own.of(np.isin(np.asarray(own.group), groups)) for own in each]
-    elif each and result.leaks:
+    elif side[0].run.result.leaks:
         each = [own if own.unseen is None else own.of(own.unseen) for own in each]
     if len({len(own.label) for own in each}) != 1:  # windows of two lengths have no mean
         return None
@@ -198,8 +209,12 @@ def group_runs(
     runs: Sequence[Run], baselines: Collection[str] = (), tried: Mapping[str, int] = {}
 ) -> list[Group]:
     """The groups, largest first. `tried` has the size of each search, by its winner's id."""
-    found = {at: one for at, run in enumerate(runs) if (one := chance.evidence(run.result))}
-    counts = [tried.get(runs[at].run_id, 1) for at in found]
+    found = {
+        at: one
+        for at, run in enumerate(runs)
+        if (one := chance.evidence(run.result, run.is_nested))
+    }
+    counts = [1 if runs[at].is_nested else tried.get(runs[at].run_id, 1) for at in found]
     standings = dict(zip(found, chance.standings(list(found.values()), counts), strict=True))
     # A run in an older format is taken to have the rows of the latest run with its data_id.
     in_time = sorted((run for run in runs if run.identity.rows_id), key=lambda run: run.started)
@@ -229,12 +244,14 @@ def _group(members: list[Entry], baselines: Collection[str]) -> Group:
     ]
     keys, entries = varying_in([entry.run for entry in members]), []
     scores = [entry.run.result.validation_score for entry in members]
-    for entry, score, rank in zip(members, scores, ranks([s or 0 for s in scores]), strict=True):
+    for entry, rank in zip(members, ranks([s or 0 for s in scores]), strict=True):
         params = entry.run.identity.params
         stages = _STAGES if "data.max" in params else _STAGES[1:]  # signals are seldom encoded
         shown = [key for key in keys if key in params] or [key for key in stages if key in params]
         label = " ".join(f"{key}={params[key]}" for key in shown)
-        entries.append(replace(entry, label=label, rank=None if score is None else rank))
+        if entry.run.is_nested:
+            label = f"search={params[SEARCH]}" if keys else "The search"
+        entries.append(replace(entry, label=label, rank=None if None in scores else rank))
     entries.sort(key=lambda entry: entry.rank or 0)
     chosen = [entry for entry in entries if entry.run.run_id in baselines]
     if len(chosen) > 1:

@@ -1,6 +1,6 @@
 """Counts of true against predicted classes, and the figures that follow from them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from math import nan
@@ -15,6 +15,7 @@ Counts = NDArray[np.int64]
 Z = NormalDist().inv_cdf(0.975)
 # Each fold trains on the rows that the others score, which can double the variance of their sum.
 FOLD_SHARE = 0.5
+FEW_GROUPS = 25  # a fifth of fewer is too small a test set, so all are scored, in folds
 _DOUBT = 2  # errors that are imagined to fill whole groups: few groups may hide a bad one
 
 
@@ -30,7 +31,12 @@ class Confusion:
 
     @classmethod
     def count(
-        cls, labels: Labels, predicted: Labels, classes: int, groups: Rows | None = None
+        cls,
+        labels: Labels,
+        predicted: Labels,
+        classes: int,
+        groups: Rows | None = None,
+        of_folds: bool = False,
     ) -> "Confusion":
         if classes == 2:  # several times faster, which shows on a range
             positives, claimed = np.count_nonzero(labels), np.count_nonzero(predicted)
@@ -40,10 +46,10 @@ class Confusion:
         else:
             cells = labels.astype(np.intp) * classes + predicted
             counts = np.bincount(cells, minlength=classes**2).reshape(classes, classes)
-        found = cls(counts)
-        if groups is None or not len(labels):
-            return found
-        return replace(found, effective=_effective_share(labels == predicted, groups))
+        share = FOLD_SHARE if of_folds else 1.0
+        if groups is not None and len(labels):
+            share *= _effective_share(labels == predicted, groups, of_folds)
+        return cls(counts, share)
 
     def __add__(self, other: "Confusion") -> "Confusion":
         return Confusion(self.counts + other.counts)
@@ -107,6 +113,9 @@ class Confusion:
     def interval(self) -> tuple[float, float]:
         """The 95% Wilson interval of the accuracy."""
         low, high = _wilson(np.array([self.accuracy]), np.array([self.rows * self.effective]))[:, 0]
+        if self.effective not in (1, FOLD_SHARE):
+            # Leaving out a group of one class tilts the model against it, so noise scores low.
+            high = max(high, self.chance)
         return float(low), float(high)
 
     @cached_property
@@ -115,7 +124,12 @@ class Confusion:
         hits, sizes = np.array(self._classes).T
         margins = _wilson(hits / sizes, sizes * self.effective) - hits / sizes
         below, above = (np.linalg.norm(margins, axis=1) / len(sizes)).tolist()
-        return self.balanced_accuracy - below, self.balanced_accuracy + above
+        low, high = self.balanced_accuracy - below, self.balanced_accuracy + above
+        if self.effective in (1, FOLD_SHARE):
+            return low, high
+        # A group's classes rise and fall together, so the classes' errors do not cancel.
+        whole = _wilson(np.array([self.balanced_accuracy]), np.array([self.rows * self.effective]))
+        return min(low, float(whole[0, 0])), max(high, float(whole[1, 0]), self.chance)
 
     @property
     def _classes(self) -> list[tuple[int, int]]:
@@ -131,7 +145,7 @@ def _wilson(shares: Floats, rows: Floats) -> Floats:
     return np.array([np.minimum(low, shares), np.maximum(high, shares)])
 
 
-def _effective_share(correct: Mask, groups: Rows) -> float:
+def _effective_share(correct: Mask, groups: Rows, of_folds: bool) -> float:
     """Korn and Graubard's effective size: from the spread between groups, and Student's t."""
     from scipy.special import stdtrit
 
@@ -143,5 +157,12 @@ def _effective_share(correct: Mask, groups: Rows) -> float:
         return 1e-9  # one group says nothing of the next
     between = np.square(np.bincount(places, correct) - share * sizes).sum() * count / (count - 1)
     typical = np.square(sizes).sum() / rows
-    inflation = (between + _DOUBT * typical) / (rows * share * (1 - share) + _DOUBT)
-    return float((Z / stdtrit(count - 1, 0.975)) ** 2 / max(inflation, 1))
+    binomial, t = rows * share * (1 - share) + _DOUBT, stdtrit(count - 1, 0.975)
+
+    def effective(spread: float) -> float:
+        return float((Z / t) ** 2 / max(spread / binomial, 1))
+
+    if not of_folds or count >= FEW_GROUPS:
+        return effective(between + _DOUBT * typical)
+    # Folds already count as half. So the doubt only caps them, at no less than a row a group.
+    return min(effective(between), max(effective(_DOUBT * typical), 1 / typical / FOLD_SHARE))

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from html import escape
-from math import isnan, nan
+from math import isclose, isnan, nan
 from statistics import fmean, stdev
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parity_bench.arrays import Floats, Labels, Mask, Places, Rows
-from parity_bench.result.confusion import Confusion
+from parity_bench.result.confusion import FOLD_SHARE, Confusion
 from parity_bench.result.kinds import Key, Kind
 from parity_bench.task.classes import Classes
 
@@ -75,9 +75,11 @@ class Predictions:
     def correct(self) -> Mask:
         return np.asarray(self.label == self.predicted)
 
-    def confusion(self, classes: int, rows: Mask | slice = slice(None)) -> Confusion:
+    def confusion(
+        self, classes: int, rows: Mask | slice = slice(None), of_folds: bool = False
+    ) -> Confusion:
         groups = None if self.group is None else self.group[rows]
-        return Confusion.count(self.label[rows], self.predicted[rows], classes, groups)
+        return Confusion.count(self.label[rows], self.predicted[rows], classes, groups, of_folds)
 
     def roc_auc(self) -> float:
         """Of more than two classes, the mean of each against the rest. NaN for one class."""
@@ -137,6 +139,16 @@ class Evaluation:
     recordings: Confusion | None = None
 
     @property
+    def share(self) -> float:
+        """How much of a row each counts as, apart from their groups: less in pooled folds."""
+        plain = (
+            self.predictions.confusion(len(self.confusion.counts)).effective
+            if self.predictions
+            else 1
+        )
+        return 1 if isclose(self.confusion.effective, plain) else FOLD_SHARE
+
+    @property
     def name(self) -> str:
         return self.kind.named(self.key)
 
@@ -192,6 +204,7 @@ class Result:
     model: Any = field(default=None, compare=False, repr=False)
     notes: tuple[str, ...] = field(default=(), compare=False)
     leaks: bool = False
+    group_names: tuple[str, ...] = field(default=(), compare=False, repr=False)
 
     @cached_property
     def _by_name(self) -> dict[str, Evaluation]:

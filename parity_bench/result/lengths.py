@@ -31,9 +31,7 @@ def on_groups(scored: Evaluation, groups: Rows | None) -> Evaluation:
     if groups is None or (rows := scored.predictions) is None:
         return scored
     classes, kept = len(scored.confusion.counts), rows.of(np.isin(np.asarray(rows.group), groups))
-    counts = kept.confusion(classes)
-    of_folds = scored.confusion.effective / rows.confusion(classes).effective
-    counts = replace(counts, effective=counts.effective * of_folds)
+    counts = kept.confusion(classes, of_folds=scored.share < 1)
     return replace(scored, confusion=counts, predictions=kept, roc_auc=None, recordings=None)
 
 

@@ -193,7 +193,7 @@ def data_words(identity: Identity) -> str:
 
 
 def file_name(path: str) -> str:
-    """Without its folders and its suffix. A pattern or a list of files is named after its folder."""
+    """Without its folders and its suffix. A pattern or a list is named after its folder."""
     parts = [part for part in PurePath(path).parts if "*" not in part] or [path]
     name = re.sub(r"(?i)(_train)?(\.[a-z]\w{0,6})*$", "", parts[-1]) or parts[-1]
     return parts[-2] if name in ("files", "list") and len(parts) > 1 else name

@@ -13,6 +13,8 @@ from parity_bench.result.confusion import Z
 
 ALPHA = 0.05
 MCNEMAR, SCORE, CORRECTED_T = "McNemar", "balanced score", "corrected t"
+BY_GROUP = "balanced score on folds"
+PLACES = {CORRECTED_T: "over the splits", BY_GROUP: "over the groups"}  # others are on test rows
 # A model's scores on two overlapping splits agree for two reasons: shared test rows, which Nadeau
 # and Bengio allow for, and rows that swap between training and test, which can add as much again.
 _WHOLE_OVERLAP = 2

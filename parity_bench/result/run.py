@@ -15,6 +15,9 @@ PATH_KEYS = ("task.path", "task.test_path")
 CUT_KEYS = ("task.window", "task.hop", "task.offset")  # these choose a representation, not data
 _FILE = re.compile(r"/|\w\.[A-Za-z]\w{0,6}$")
 CONFIG_FILE, SEARCH_FILE = "config.yaml", "search.csv"  # among a run's artifacts
+NESTED_FILE = "nested.json"
+# A nested search has the parameter SEARCH, and the value SEARCHED for each setting that it chose.
+SEARCH, SEARCHED = "search", "searched"
 # Besides a group's own keys, these come and go with other settings.
 _FOLLOWS: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("wavelet", "boundary", "level"), ("transform",)),
@@ -75,6 +78,10 @@ class Run:
     folder: str | None = None  # where that command started, from the store's folder if it has one
     logged: Mapping[str, float] = field(default_factory=dict)  # the metrics that MLflow shows
     is_older: bool = False  # an earlier release's format
+
+    @property
+    def is_nested(self) -> bool:
+        return SEARCH in self.identity.params
 
 
 @dataclass(frozen=True)

@@ -58,6 +58,8 @@ class Dataset:
     ----------
     groups
         A number for each row. Rows with the same one stay on one side of every split.
+    group_names
+        The user's name for each of those numbers.
     links
         Which signals are copies of each other or share samples, if any do.
     test_rows
@@ -78,6 +80,7 @@ class Dataset:
     notes: tuple[str, ...] = ()
     layout: Layout | None = None
     origin: Origin | None = None
+    group_names: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if len(self.classes) < 2:
@@ -133,6 +136,11 @@ class Dataset:
         if self.groups is None and self.links is not None:
             return self.links.sets
         return self.groups
+
+    @cached_property
+    def mostly_linked(self) -> bool:
+        """As overlapping windows are. A few copies do not mislead a model's own inner folds."""
+        return self.links is not None and 2 * self.links.rows > len(self)
 
     @property
     def summary(self) -> str:

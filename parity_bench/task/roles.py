@@ -4,6 +4,7 @@ from dataclasses import replace
 from decimal import Decimal
 
 import numpy as np
+import pandas as pd
 
 from parity_bench import limits
 from parity_bench.arrays import Labels, Rows, numbered
@@ -53,14 +54,25 @@ def roles_of(source: Source, group: object, otherwise: str = "none") -> Dataset:
         notes.append("task.group=none was given, so rows are not kept together by any column.")
     if source.filled:
         notes.append(f"Missing values interpolated, each from its own signal: {source.filled:,}.")
+    groups = _groups(source, chosen)
+    names = names_of(groups, source.facts[chosen])
     return Dataset(
         source.inputs,
         labels,
         classes,
-        _groups(source, chosen),
+        groups,
+        group_names=names,
         test_rows=source.test_rows,
         notes=(roles, *source.notes, *notes),
     )
+
+
+def names_of(groups: Rows | None, facts: pd.DataFrame) -> tuple[str, ...]:
+    """For each group's number, these facts of its first row."""
+    if groups is None:
+        return ()
+    firsts = facts.iloc[np.unique(groups, return_index=True)[1]]
+    return tuple(", ".join(map(str, row)) for row in firsts.itertuples(index=False))
 
 
 def link_notes(data: Dataset) -> list[str]:
@@ -173,4 +185,11 @@ def _each_integer_once(source: Source, data: Dataset) -> Dataset:
                 row,
             )
     kept = None if groups is None else numbered(groups[first])
-    return replace(data, inputs=integers[first], labels=labels[first], groups=kept)
+    names = (
+        ()
+        if groups is None
+        else names_of(kept, pd.DataFrame(np.array(data.group_names)[groups[first]]))
+    )
+    return replace(
+        data, inputs=integers[first], labels=labels[first], groups=kept, group_names=names
+    )

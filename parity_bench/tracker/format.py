@@ -30,6 +30,7 @@ NOTE_TAG = "note"
 PROVENANCE = ("version.", "git.")
 
 Read = Callable[[str], bytes]  # a run's artifact by its name
+_NAMED_GROUPS = 1_000
 _IDENTITY_TAGS = ("command", "config_id", "data_id", "reuse_id")
 
 
@@ -75,6 +76,8 @@ def artifacts(result: Result) -> dict[str, bytes]:
     """The files of a result, by name."""
     shown = result.of(Kind.VALIDATION, Kind.TEST) or result.evaluations[:20]
     classes = {"labels": result.classes.values, "names": result.classes.names}
+    if 0 < len(result.group_names) <= _NAMED_GROUPS:
+        classes["groups"] = result.group_names
     files = {
         EVALUATIONS: json.dumps({e.name: _record(e) for e in result.evaluations}).encode(),
         CLASSES: json.dumps(classes).encode(),
@@ -111,6 +114,7 @@ def read_result(read: Read) -> Result:
         for record in json.loads(read(EVALUATIONS)).values()
     )
     result = Result(tuple(evaluations), Classes(tuple(classes["labels"]), tuple(classes["names"])))
+    result = replace(result, group_names=tuple(classes.get("groups", ())))
     # Signals, which are stored by row, have no twins: whatever is not unseen has leaked.
     seen = [e.name for e in result.evaluations if e.unseen and e.kind.keeps_rows]
     return replace(

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import PurePath
 
 from parity_bench.errors import InputError
-from parity_bench.result.run import PATH_KEYS, SEARCH_FILE, Run, Selection, config_id
+from parity_bench.result.run import PATH_KEYS, SEARCH, SEARCH_FILE, Run, Selection, config_id
 from parity_bench.tracker import format as stored
 from parity_bench.tracker import format1
 from parity_bench.tracker.causes import explained
@@ -45,7 +45,10 @@ def select(
         ]
         left_out["with missing or damaged artifacts"] = len(chosen) - len(runs)
         winners = [
-            r for r in every if r.data.params.get("protocol") == "selected" and not why_not(r)
+            r
+            for r in every
+            if (r.data.params.get("protocol") == "selected" or SEARCH in r.data.params)
+            and not why_not(r)
         ]
         tables = (
             (run, store.file(run, SEARCH_FILE)) for run in store.load(winners, with_rows=True)

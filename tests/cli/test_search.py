@@ -1,7 +1,7 @@
 import shlex
 
 import pandas as pd
-from support import cli, stored_runs
+from support import cli, stored_runs, subjects, write_signals
 
 from parity_bench import evaluate
 
@@ -42,3 +42,30 @@ def test_a_point_that_crashes_is_a_failure(folder):
     done = cli(folder, "search", "model=tree", "model.max_depth=-1,2", "data.max=999", status=1)
     assert "Failed: " in done.stderr
     assert len(stored_runs(folder)) == 1
+
+
+def test_a_nested_search_is_stored_reported_verified_and_used(folder, refusal):
+    X, y, groups = subjects(height=2)
+    write_signals(folder / "few.csv", X, y, subject=groups)
+    (folder / "grid.yaml").write_text("- wavelet=haar,db2 feature=std\n- feature=coefficients\n")
+    data = "task=signals", "task.path=few.csv", "model=ridge"
+    printed = cli(folder, "search", "--grid", "grid.yaml", *data).stdout
+    assert "A nested search of 3 configurations" in printed
+    assert "simplest" in printed
+    (run,) = stored_runs(folder)
+    assert (run.data.params["wavelet"], run.data.params["search"][:2]) == ("searched", "3#")
+    assert "figures come back" in cli(folder, "verify", run.info.run_id).stdout
+    assert len(cli(folder, "predict", run.info.run_id, "few.csv").stdout.splitlines()) == len(y) + 1
+
+    cli(folder, "-m", *data, "protocol=leave_group_out", "feature=std,coefficients")
+    cli(folder, "report")
+    page = (folder / "reports/report.md").read_text("utf-8")
+    assert page.partition("## Findings\n\n- ")[2].startswith("A nested search of 3")
+    assert "of the 6 folds did" in page
+    assert "the best figure leans high" in page
+    assert page.count("\n| f | 30 | ") == 2
+
+    record = folder / run.info.artifact_uri / "nested.json"
+    record.write_text(record.read_text().replace('"predicted": [', '"predicted": [0, '))
+    assert "does not predict as" in refusal("predict", run.info.run_id, "few.csv", cwd=folder)
+    assert "`parity-bench search`" in cli(folder, *data[:2], "protocol=holdout").stdout

@@ -5,7 +5,8 @@ from support import job
 from parity_bench import parallel
 from parity_bench.config.compose import Composer
 from parity_bench.config.parts import Parts
-from parity_bench.jobs.search import grid_of, validate
+from parity_bench.config.search_grid import search_grid
+from parity_bench.jobs.candidates import validate
 from parity_bench.protocol.bench import Bench
 from parity_bench.result.candidate import Candidate, ranked
 from parity_bench.result.confusion import Confusion
@@ -14,8 +15,8 @@ COMPOSER = Composer.open()
 
 
 def ranking(*overrides):
-    grid = [COMPOSER.settings(point) for point in grid_of(COMPOSER, overrides)]
-    return validate(grid, Parts(COMPOSER.sources), job())[0][0]
+    parts = Parts(COMPOSER.sources)
+    return validate(search_grid(COMPOSER, parts, overrides), parts, job())[0][0]
 
 
 @pytest.mark.parametrize("task", ["task=parity", "task=cbf"])

@@ -69,7 +69,7 @@ def files_run(tmp_path):
 def test_runs_on_files_in_format_2_verify_and_count_as_their_new_runs_do(tmp_path, files_run):
     old, _ = report(tmp_path)
     assert sorted(old.index) == ["animals", "labels", "speakers", "subjects", "uneven"]
-    unmoved = ["subjects", "uneven", "labels"]
+    unmoved = ["uneven", "labels"]
     for name in unmoved:
         assert "figures come back" in cli(tmp_path, "verify", files_run(name)).stdout
         typed = shlex.split(old.command[name].replace("./", ""))[1:]
@@ -81,9 +81,12 @@ def test_runs_on_files_in_format_2_verify_and_count_as_their_new_runs_do(tmp_pat
     pd.testing.assert_frame_equal(new.loc[old.index, figures], old[figures])
 
 
-@pytest.mark.parametrize(("name", "status"), [("speakers", 1), ("animals", 2)])
+@pytest.mark.parametrize(("name", "status"), [("subjects", 1), ("speakers", 1), ("animals", 2)])
 def test_a_run_that_a_fix_moves_says_so_and_predicts_nothing(tmp_path, files_run, name, status):
     verified = cli(tmp_path, "verify", files_run(name), status=status)
     assert "a fix that the changelog lists" in verified.stdout + verified.stderr
     refused = cli(tmp_path, "predict", files_run(name), "subjects.csv", status=2).stderr
-    assert f"parity-bench task=signals model=ridge protocol.n_splits=2 task.path={name}" in refused
+    assert (
+        f"parity-bench task=signals model=ridge protocol.n_splits=2 task.path={name}"
+        in refused.replace("./", "")
+    )

@@ -37,18 +37,19 @@ def test_intervals_are_wilsons_and_hold_their_estimate(right, wrong, one_more):
     assert (low, high) == pytest.approx(tuple(expected))
 
 
-@pytest.mark.parametrize("count", [5, 20])
+@pytest.mark.parametrize("count", [5, 6, 10, 20])
+@pytest.mark.parametrize("of_folds", [False, True])
 @pytest.mark.parametrize(
     ("accuracy", "alike"), [(0.5, 0.9), (0.7, 0.3), (0.9, 0.3), (0.95, 0.6), (0.8, 0.01)]
 )
-def test_intervals_allow_for_groups(count, accuracy, alike):
+def test_intervals_allow_for_groups(count, accuracy, alike, of_folds):
     """`alike` is the correlation of two rows of one group."""
     generator, covered, weight = np.random.default_rng(0), [], 1 / alike - 1
     for _ in range(500):
         groups = np.repeat(np.arange(count), generator.integers(5, 40, count))
         rates = generator.beta(accuracy * weight, (1 - accuracy) * weight, count)
         right = (generator.random(len(groups)) < rates[groups]).view(np.uint8)
-        low, high = Confusion.count(np.ones_like(right), right, 2, groups).interval
+        low, high = Confusion.count(np.ones_like(right), right, 2, groups, of_folds).interval
         covered.append(low <= accuracy <= high)
     assert np.mean(covered) >= 0.92
 

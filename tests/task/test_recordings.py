@@ -336,3 +336,54 @@ def test_classes_choose_and_merge_the_labels_of_tables_too():
         data = job(task, "task.classes={x:[a,d],y:[b]}").data
         assert data.classes.array[data.labels].tolist() == list("xyx") * 10
         assert len(job(task, "task.classes=[a,b]").data) == 20
+
+
+@pytest.mark.parametrize("way", ["mat", "edf", "path"])
+def test_a_subject_that_a_file_names_is_the_group(tmp_path, way):
+    for number in range(12):
+        folder, subject = tmp_path / "ab"[number % 2], f"s{number // 4}"
+        folder.mkdir(exist_ok=True)
+        samples = recording(number)
+        if way == "mat":
+            scipy.io.savemat(folder / f"{number}.mat", {"data": samples, "subject": subject})
+        elif way == "edf":
+            signals = [edfio.EdfSignal(samples[0], RATE)]
+            edfio.Edf(signals, patient=edfio.Patient(code=subject)).write(folder / f"{number}.edf")
+        else:
+            np.save(folder / f"sub-{subject}_run-{number}.npy", samples)
+    assert sorted(read_recordings(".", window=100).group_names) == ["s0", "s1", "s2"]
+
+
+def test_a_time_under_any_name_is_no_channel_and_a_hole_in_it_breaks_windows_and_moves_events():
+    rows, samples = np.arange(1200), recording(0, 1200)
+    seconds = rows / RATE + 60 * (rows >= 150)
+    long = table(samples, Zeit=rows % 400, label=rows // 300 % 2)
+    stamps = pd.Timestamp("2020-01-01") + pd.to_timedelta(seconds, "s")
+    long.assign(timestamp=stamps.strftime("%Y-%m-%d %H:%M:%S.%f")).to_csv("a.csv", index=False)
+    data = read_recordings("a.csv", window=100)
+    assert data.signals.channel_names == tuple(NAMES)
+    assert data.signals.starts[:3].tolist() == [0, 150, 300]
+    events = {"recording": "a", "onset": [0.5, 30, 62, 65], "label": list("xyyx")}
+    pd.DataFrame(events).to_csv("events.csv", index=False)
+    cut = read_recordings("a.csv", events="events.csv", window=10, rate=RATE)
+    assert cut.signals.starts.tolist() == [50, 200, 500]
+
+
+def test_what_would_be_misread_is_refused(tmp_path):
+    for number, name in enumerate(["train/a", "train/b", "test/a", "test/b"]):
+        (tmp_path / "parts" / name).mkdir(parents=True)
+        np.save(f"parts/{name}/r.npy", recording(number))
+    with pytest.raises(InputError, match=r"folder1 \(test, train\); folder2 \(a, b\)"):
+        read_recordings("parts", group="none")
+    assert read_recordings("parts", label="folder2", group="none").classes.names == ("a", "b")
+    for name, unit, step in (("a", "uV", 1), ("b", "mV", 2)):
+        signal = edfio.EdfSignal(recording(0)[0], RATE, label="Cz", physical_dimension=unit)
+        edfio.Edf([signal]).write(f"{name}.edf")
+        table(recording(0), time=step * np.arange(500)).to_csv(f"{name}.csv", index=False)
+    with pytest.raises(InputError, match=r"Cz in mV, and a\.edf has it in uV"):
+        read_recordings("*.edf", ["label"])
+    with pytest.raises(InputError, match=r"2 as its step of time, and a\.csv has 1"):
+        read_recordings("*.csv", ["label"])
+    table(recording(0), sensor=["acc", "gyro"] * 250, label=1).to_csv("woven.txt", index=False)
+    with pytest.raises(InputError, match="take turns by sensor"):
+        read_recordings("woven.txt", window=50)

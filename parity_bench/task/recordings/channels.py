@@ -94,18 +94,24 @@ def _asked(
 
 
 def _unasked(contents: Contents, free: list[str], like: Sequence[str]) -> dict[str, str]:
+    columns, idle = contents.columns, []
     if contents.is_table:
-        columns = contents.columns
-        counts = [name for name in free if (np.diff(columns[name]) > 0).mean() > 0.99]
-        idle = counts[:1] if counts == list(columns)[:1] and len(free) > 1 else []  # time, unnamed
-        idle += [name for name in free if _is_slow(columns[name])]
-        free = [name for name in free if name not in idle or fold(name) in like] or free
+        counting = [name for name in free if _counts(columns[name])]
+        idle = [name for name in free if _is_slow(columns[name])]
+        idle += counting if len(counting) + len(idle) < len(free) else []
+    free = [name for name in free if name not in idle or fold(name) in like] or free
     if not free:
         raise InputError(
-            f"it has no channel among {listed(list(contents.columns)) or 'its contents'}. Name "
-            "them in task.channels."
+            f"it has no channel among {listed(list(columns)) or 'its contents'}. A channel holds "
+            "real numbers, and task.channels names it. A list of files needs a column path."
         )
     return {fold(name): name for name in free}
+
+
+def _counts(values: NDArray[Any]) -> bool:
+    """A time or a counter under any name. It may start again, and would then tell the label."""
+    steps = np.diff(values.astype(float))
+    return len(steps) > 1 and bool((steps >= 0).mean() > 0.97 and (steps > 0).mean() > 0.3)
 
 
 def _is_slow(values: NDArray[Any]) -> bool:

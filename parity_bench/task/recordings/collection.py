@@ -20,7 +20,8 @@ from parity_bench.task.recordings import stretches
 from parity_bench.task.recordings.channels import Choice, choose
 from parity_bench.task.recordings.events import Events
 from parity_bench.task.recordings.formats import Contents, of_table, read_contents
-from parity_bench.task.recordings.listing import Listing, list_files
+from parity_bench.task.recordings.listing import Listing, list_files, refuse_unclear_folders
+from parity_bench.task.recordings.scales import Scales
 from parity_bench.task.source import Keys, Source, naming
 
 
@@ -113,6 +114,7 @@ class _File:
     recordings: Places
     facts: pd.DataFrame | None = None
     varying: pd.DataFrame | None = None
+    clock: Floats | None = None
 
 
 def read_collection(reading: Reading, labelled: bool = True) -> Collection:
@@ -123,6 +125,10 @@ def read_collection(reading: Reading, labelled: bool = True) -> Collection:
     spans = np.column_stack([np.append(0, ends[:-1]), ends])
     file = np.repeat(np.arange(len(read)), [len(own.starts) for own in read])
     notes = [*listing.notes, *(events.notes(labelled) if events else ())]
+    if bare := [
+        path.name for path, own in zip(listing.files, read, strict=True) if not len(own.starts)
+    ]:
+        notes.append(f"Files without events: {listed(bare)}.")
     if not len(file):
         raise InputError(f"{reading.path}: the recordings have no events. Check task.events.")
     starts, lengths, recordings = (
@@ -164,7 +170,7 @@ def read_collection(reading: Reading, labelled: bool = True) -> Collection:
 
 def _read_files(listing: Listing, reading: Reading, events: Events | None) -> Iterator[_File]:
     like, total = reading.like, 0
-    rate, giver = reading.rate, "task.rate is"
+    scales = Scales(reading.rate)
     for file in progress(listing.files, len(listing.files), "reading"):
         with naming(file):
             if listing.table:
@@ -178,16 +184,10 @@ def _read_files(listing: Listing, reading: Reading, events: Events | None) -> It
                 reading,
                 events,
             )
-            if rate and own.rate and not np.isclose(rate, own.rate, rtol=1e-6):
-                raise InputError(
-                    f"it has {own.rate:g} samples a second, and {giver} {rate:g}. Resample it, or "
-                    "leave it out."
-                )
-        if own.rate and not rate:
-            rate, giver = own.rate, f"{file} has"
+            scales.check(file, contents, own.choice, own.rate, own.clock)
         like, total = tuple(own.choice.channels), total + own.samples.size
         limits.check_recorded(total)
-        yield own
+        yield replace(own, clock=None) if own.clock is not None else own
     check_memory(8 * total)  # to join them
 
 
@@ -204,11 +204,18 @@ def _read_file(
     own = _File(samples, choice, rate, 0, zero, zero + samples.shape[1], zero)
     if choice.facts or choice.clock:
         own = _with_stretches(own, contents, reading)
+    if about := {
+        k: v
+        for k, v in contents.about.items()
+        if group_word(k) or fold(k) in (*reading.roles, *LABELS[:-1])
+    }:
+        facts = pd.DataFrame(own.facts, range(len(own.starts)))
+        own = replace(own, facts=facts.assign(**{k: v for k, v in about.items() if k not in facts}))
     if not np.isfinite(own.samples).all():
         own = _without_missing(own)
     if events is None:
         return own
-    found = events.of(file, contents, rate).reset_index(drop=True)
+    found = events.of(file, contents, rate, own.clock).reset_index(drop=True)
     onsets = found.pop("onset").to_numpy()
     stretch = (own.starts.searchsorted(onsets, side="right") - 1).clip(0)
     if own.facts is not None:
@@ -234,6 +241,8 @@ def _with_stretches(own: _File, contents: Contents, reading: Reading) -> _File:
         facts.iloc[order],
         contents.columns[choice.clock][order] if choice.clock else None,
     )
+    for name in facts.columns.difference([*named, label or ""]):
+        stretches.refuse_turns(facts[name])
     starts, recordings = stretches.breaks(recordings, facts[label] if label else None, clock)
     return replace(
         own,
@@ -242,6 +251,7 @@ def _with_stretches(own: _File, contents: Contents, reading: Reading) -> _File:
         lengths=np.diff(starts, append=length),
         recordings=recordings,
         facts=facts.iloc[starts].reset_index(drop=True),
+        clock=clock,
         varying=facts.iloc[:: max(1, length // 5_000)].drop(columns=named),
     )
 
@@ -282,7 +292,9 @@ def _facts(
     if outer and not reading.events:
         label = None
     if not (label or outer) and reading.keys.label is None and "folder1" in of_files:
-        of_files, outer = of_files.rename(columns={"folder1": "folder"}), "folder"
+        outer = "folder1"
+        if labelled:
+            refuse_unclear_folders(listing, reading.keys.group)
     ours = set(map(fold, of_files)) - {label}
     facts = pd.concat(
         [

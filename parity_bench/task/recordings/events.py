@@ -8,12 +8,14 @@ import numpy as np
 import pandas as pd
 
 from parity_bench import limits
+from parity_bench.arrays import Floats
 from parity_bench.errors import InputError, listed
 from parity_bench.task.names import find, fold, label_column
 from parity_bench.task.read.form import form_of_named
 from parity_bench.task.read.table import read_table
 from parity_bench.task.read.text import as_numbers
 from parity_bench.task.recordings.formats import Contents, guarded, is_table
+from parity_bench.task.recordings.stretches import usual_step
 from parity_bench.task.source import naming
 
 
@@ -24,7 +26,9 @@ class Events:
         self.asked, self.file = asked, Path(asked).expanduser()
         self._found: dict[str, Path] = {}
 
-    def of(self, file: Path, contents: Contents, rate: float | None) -> pd.DataFrame:
+    def of(
+        self, file: Path, contents: Contents, rate: float | None, clock: Floats | None
+    ) -> pd.DataFrame:
         """A recording's events, with `onset` in samples, `label`, and a table's other columns."""
         if is_table(self.file):
             events = self._listed_for(file)
@@ -40,6 +44,8 @@ class Events:
         if rate is None and events.seconds.any():
             raise InputError("its events are in seconds, and it gives no rate. Set task.rate.")
         onsets = np.where(events.seconds, events.onset * (rate or 1), events.onset)
+        if clock is not None and rate and events.seconds.any():
+            onsets = _on_clock(events.onset.to_numpy(), clock, rate)
         events = events.drop(columns="seconds").assign(onset=onsets.round().astype(np.intp))
         return events.sort_values("onset", kind="stable")
 
@@ -102,3 +108,16 @@ class Events:
         return notes + [f"Events of recordings that are not here: {listed(strays)}."] * bool(
             strays and labelled
         )
+
+
+def _on_clock(onsets: Floats, clock: Floats, rate: float) -> Floats:
+    """The rows at these seconds of a time column, which may have holes.
+
+    An onset in a hole is put far outside. Onsets that all lie before the first time count from it.
+    """
+    if not (np.diff(clock) >= 0).all():
+        raise InputError("its time does not rise throughout. Give the events' onsets in samples.")
+    seconds = clock * 10.0 ** -np.round(np.log10(usual_step(clock) * rate))  # it may count ms
+    onsets = onsets + seconds[0] * (onsets.max() < seconds[0])
+    rows = seconds.searchsorted(onsets - 0.5 / rate).clip(max=len(seconds) - 1)
+    return np.where(np.abs(seconds[rows] - onsets) <= 2 / rate, rows, -np.inf).clip(-(2.0**40))

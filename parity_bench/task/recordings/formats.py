@@ -15,7 +15,7 @@ from pandas.api.types import is_any_real_numeric_dtype
 
 from parity_bench import limits
 from parity_bench.errors import InputError
-from parity_bench.task.names import fold, is_no_sample, is_time
+from parity_bench.task.names import fold, is_clock, is_no_sample, is_time
 from parity_bench.task.read.files import format_of
 from parity_bench.task.read.form import form_of_instants
 from parity_bench.task.read.table import PARQUET, WORKBOOKS, Table, read_table
@@ -41,11 +41,17 @@ class Contents:
         Samples a second, for the columns whose rate the file gives.
     events
         The file's own annotations, with `onset` in seconds and `label`.
+    about
+        What the file says of the whole recording, such as its subject.
+    is_table
+        Whether the columns may be anything, as in a table or a MATLAB file.
     """
 
     columns: dict[str, NDArray[Any]]
     rates: Mapping[str, float] = field(default_factory=dict)
     events: pd.DataFrame | None = None
+    units: Mapping[str, str] = field(default_factory=dict)
+    about: Mapping[str, str] = field(default_factory=dict)
     is_table: bool = False
 
 
@@ -93,13 +99,23 @@ def _edf(file: Path) -> Contents:
     if not edf.is_continuous:
         raise InputError("it has gaps in time (EDF+D). Save each continuous part on its own.")
     limits.check_recorded(sum(signal.digital.size for signal in edf.signals))
-    signals = dict(zip(_distinct(edf.labels), edf.signals, strict=True))
+    signals = dict(
+        zip(
+            _distinct([name or str(at) for at, name in enumerate(edf.labels)]),
+            edf.signals,
+            strict=True,
+        )
+    )
     return Contents(
         {name: signal.data for name, signal in signals.items()},
         {name: signal.sampling_frequency for name, signal in signals.items()},
         pd.DataFrame(
             [(own.onset, own.text) for own in edf.annotations], columns=["onset", "label"]
         ),
+        {name: signal.physical_dimension for name, signal in signals.items()},
+        {}
+        if (patient := edf.local_patient_identification.partition(" ")[0]) in ("", "X")
+        else {"patient": patient},
     )
 
 
@@ -110,30 +126,42 @@ def _wfdb(file: Path) -> Contents:
     names = _distinct([signal.name or str(at) for at, signal in enumerate(record.metadata.signals)])
     rates = [record.metadata.fs * count for count in record.signals.samples_per_frame]
     columns = dict(zip(names, record.signals.values, strict=True))
-    return Contents(columns, dict(zip(names, rates, strict=True)))
+    units = {
+        name: own.units or "" for name, own in zip(names, record.metadata.signals, strict=True)
+    }
+    return Contents(columns, dict(zip(names, rates, strict=True)), units=units)
 
 
 def _matlab(file: Path) -> Contents:
     from pymatreader import read_mat
 
     columns: dict[str, NDArray[Any]] = {}
-    rate = None
+    rate, about = None, {}
     for name, value in _variables(read_mat(file)):
         if value.size == 1 and _RATES.fullmatch(fold(name)):
             rate = float(value.item())
+        elif value.size == 1:
+            about[name.rpartition(".")[2]] = str(value.item())
+        elif value.dtype.kind == "U":
+            continue
         elif value.ndim == 1 and value.size >= _FEWEST_SAMPLES:
             columns[name] = value
         elif value.ndim == 2 and max(value.shape) >= _FEWEST_SAMPLES:
             columns |= {f"{name}.{at}": own for at, own in _counted(_by_channel(value)).items()}
-    return Contents(columns, dict.fromkeys(columns, rate) if rate else {})
+    return Contents(
+        columns, dict.fromkeys(columns, rate) if rate else {}, about=about, is_table=True
+    )
 
 
 def _variables(struct: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, NDArray[Any]]]:
-    """The numeric ones, with those inside a struct as `struct.field`."""
+    """Real numbers and texts, with those inside a struct as `struct.field`."""
     for name, value in struct.items():
         if isinstance(value, dict):
             yield from _variables(value, f"{prefix}{name}.")
-        elif isinstance(value, np.ndarray | int | float) and np.asarray(value).dtype.kind in "biuf":
+        elif (
+            isinstance(value, np.ndarray | int | float | str)
+            and np.asarray(value).dtype.kind in "biufU"
+        ):
             yield prefix + name, np.asarray(value)
 
 
@@ -186,11 +214,22 @@ def of_table(table: Table, as_text: Sequence[str]) -> Contents:
     columns: dict[str, NDArray[Any]] = {}
     for at, name in enumerate(_distinct(table.names)):
         cells = frame[at]
+        if not is_any_real_numeric_dtype(cells):  # some loggers end each line with a semicolon
+            cells = cells.astype("string").str.rstrip(";")
         first = [is_number(str(cell)) for cell in cells.dropna().iloc[:100]]
-        if fold(name) in as_text or is_no_sample(name) or 2 * sum(first) <= len(first):
+        if is_clock(name) and first and not any(first) and fold(name) not in as_text:
+            columns[name] = _seconds(cells)
+        elif fold(name) in as_text or is_no_sample(name) or 2 * sum(first) <= len(first):
             columns[name] = cells.astype("string").fillna("").to_numpy(object)
         elif is_any_real_numeric_dtype(cells):
             columns[name] = cells.to_numpy(np.float64, na_value=np.nan)
         elif not is_time(name) or all(first):
             columns[name] = as_numbers(cells, table.decimal)
     return Contents(columns, is_table=True)
+
+
+def _seconds(cells: "pd.Series[str]") -> NDArray[Any]:
+    """Times as text, from the first. NaN where pandas cannot read one."""
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # it guesses the format
+        times = pd.to_datetime(cells, errors="coerce", utc=True)
+    return np.asarray((times - times.iloc[0]).dt.total_seconds(), dtype=np.float64)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from parity_bench.arrays import Places, Rows, numbered
 from parity_bench.errors import listed
@@ -42,7 +43,11 @@ class Labelled:
             groups, notes = numbered(np.cumsum(new)), (*whole.notes, ONE_RECORDING)
         else:
             groups, notes = _widened(found.recording, whole.groups), whole.notes
-        return cls(found, replace(whole, groups=groups, notes=notes), group)
+        named = _names(found, whole, alone)
+        whole = replace(
+            whole, groups=groups, notes=notes, group_names=roles.names_of(groups, named)
+        )
+        return cls(found, whole, group)
 
     @cached_property
     def id(self) -> str:
@@ -79,7 +84,7 @@ class Labelled:
         read = f"Files: {files:,}. Channels: {listed(signals.channel_names)}."
         read += f" Rate: {signals.rate:g} Hz." if signals.rate else ""
         notes = (data.summary, read, *windows.notes, *whole.notes, *roles.link_notes(data))
-        return replace(data, origin=origin, notes=notes)
+        return replace(data, origin=origin, notes=notes, group_names=whole.group_names)
 
     def _pooled(self, rows: Places) -> Places | None:
         """Each window's recording, if each recording has one label, and some have several."""
@@ -102,6 +107,16 @@ def _with_recordings(found: Collection, group: object) -> Source:
     if "recording" in asked:
         facts = facts.assign(recording=found.recording)
     return replace(source, facts=facts, fewest_rows=1)
+
+
+def _names(found: Collection, whole: Dataset, alone: bool) -> pd.DataFrame:
+    """For each row, what the user knows its group by."""
+    if whole.groups is not None and not alone:
+        return pd.DataFrame(np.array(whole.group_names)[whole.groups])
+    starts = (found.source.signals.starts - found.spans[found.file, 0]).tolist()
+    files = zip(found.source.facts.index, starts, strict=True)
+    one_each = not alone and len(found.files) > found.recording.max()
+    return pd.DataFrame([file if one_each else f"{file} from {start:,}" for file, start in files])
 
 
 def _refuse_unnamed_groups(found: Collection, group: object) -> None:

@@ -19,6 +19,8 @@ from parity_bench.task.source import naming
 _DOCUMENT = re.compile(
     r"(readme|licen[cs]e|copying|citation|sha[0-9]*sums|md5sums)\b.*", re.IGNORECASE
 )
+_BIDS = re.compile(r"(?:^|[/_])sub-([A-Za-z0-9]+)")
+_PARTS = {"train", "training", "test", "testing", "val", "valid", "validation", "dev"}
 _WILDCARDS = {"**/": "(?:.*/)?", "*": "([^/]*?)"}
 
 
@@ -85,7 +87,22 @@ def _folders(files: Sequence[Path], top: Path) -> pd.DataFrame:
     below = pd.DataFrame([file.parts[depth:-1] for file in files], index=range(len(files))).fillna(
         ""
     )
-    return below.set_axis([f"folder{at + 1}" for at in range(below.shape[1])], axis=1)
+    below = below.set_axis([f"folder{at + 1}" for at in range(below.shape[1])], axis=1)
+    subjects = [match[1] for file in files if (match := _BIDS.search("/".join(file.parts[depth:])))]
+    return below.assign(subject=subjects) if len(subjects) == len(files) else below
+
+
+def refuse_unclear_folders(listing: Listing, group: object) -> None:
+    """The first folder is taken as the class only where nothing speaks against that."""
+    folders = listing.facts.filter(like="folder")
+    parts = set(folders.folder1.str.casefold()) <= _PARTS
+    shared = folders.shape[1] > 1 and folders.duplicated().any() and "subject" not in listing.facts
+    if parts or (shared and group is None):
+        each = "; ".join(f"{name} ({listed(list(own.unique()))})" for name, own in folders.items())
+        raise InputError(
+            f"The files lie in the folders {each}. Name the classes' with task.label, and the "
+            "subjects' with task.group, or say task.group=none. Every split is made anew."
+        )
 
 
 def _recordings_among(found: Sequence[Path]) -> tuple[list[Path], tuple[str, ...]]:

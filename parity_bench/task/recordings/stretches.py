@@ -8,8 +8,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from parity_bench.arrays import Mask, Places, numbered
+from parity_bench.errors import InputError
 from parity_bench.task.spelling import Values
 
+_LOOKED_AT, _SENSORS = 100, 16
 _GAP = 10  # usual steps of the clock
 
 
@@ -33,7 +35,7 @@ def breaks(
     new: Mask = np.diff(recordings, prepend=-1) != 0
     if clock is not None and len(clock) > 1:
         steps = np.diff(clock, prepend=clock[0])
-        usual = np.median(steps[steps > 0]) if (steps > 0).any() else np.inf
+        usual = usual_step(clock)
         again = (steps < -_GAP * usual) & ~new
         if again.any():
             recordings = numbered(np.cumsum(again) * len(clock) + recordings).astype(np.intp)
@@ -42,6 +44,25 @@ def breaks(
         new |= np.diff(_codes(labels), prepend=-1) != 0
     starts = np.flatnonzero(new)
     return starts, recordings[starts]
+
+
+def usual_step(clock: NDArray[Any]) -> float:
+    steps = np.diff(clock)
+    return float(np.median(steps[steps > 0])) if (steps > 0).any() else np.inf
+
+
+def refuse_turns(column: "pd.Series[Any]") -> None:
+    """Rows of a few sensors that take turns would be woven into one signal."""
+    first = column.iloc[:_LOOKED_AT].to_numpy()
+    if (
+        len(first) == _LOOKED_AT
+        and len(set(first)) <= _SENSORS
+        and (first[1:] != first[:-1]).mean() > 0.9
+    ):
+        raise InputError(
+            f"its rows take turns by {column.name}. If that names sensors, give each its own "
+            f"columns. If it names recordings, set task.group={column.name}."
+        )
 
 
 def _codes(column: "pd.Series[Any]") -> Places:
