@@ -54,6 +54,16 @@ class Nested:
     skipped: dict[Point, Skipped]
 
 
+def check_nestable(schedule: Schedule) -> None:
+    if not are_folds(schedule.data, schedule.trials):
+        raise InputError(
+            "search has its own protocol. Leave out protocol=, or give selected for a single test "
+            "set, or for a nested search leave_group_out, kfold or a splitter that scores each "
+            "row once."
+        )
+    check_groups(schedule.data, _FEWEST, "A nested search")
+
+
 def nested_id(job: Job) -> str:
     """The data_id of a search that has this job's folds as its outer ones."""
     return digest(job.schedule.data_id.encode(), b"nested")
@@ -132,18 +142,12 @@ def _plans(jobs: Sequence[Job]) -> tuple[dict[str, _Plan], int]:
     """By the length of the window; and how many groups are too short for some of the lengths."""
     schedules = {cut_of(job): job.schedule for job in jobs}
     first, seed = next(iter(schedules.values())), jobs[0].shared("protocol")["seed"]
-    if not are_folds(first.data, first.trials):
-        raise InputError(
-            "search has its own protocol. Leave out protocol=, or give selected for a single test "
-            "set, or for a nested search leave_group_out, kfold or a splitter that scores each "
-            "row once."
-        )
     kept, left_out = common_to(own.data.groups for own in schedules.values())
     plans = {}
     for cut, own in schedules.items():
         if len(schedules) > 1:
             own = _like(first, own, kept)
-        check_groups(own.data, _FEWEST, "A nested search")
+        check_nestable(own)
         trials = [Trial(Kind.VALIDATION, trial.train, trial.scored) for trial in own.trials]
         plans[cut] = _Plan(Schedule(own.data, trials), seed)
         _ = plans[cut].inner  # before any process is forked

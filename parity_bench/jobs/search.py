@@ -14,7 +14,7 @@ from parity_bench.config.search_grid import SINGLE_TEST, search_grid
 from parity_bench.config.settings import Settings
 from parity_bench.errors import InputError, describe
 from parity_bench.jobs.candidates import Skipped, validate
-from parity_bench.jobs.nested import Nested, nest, nested_id
+from parity_bench.jobs.nested import Nested, check_nestable, nest, nested_id
 from parity_bench.jobs.outcome import Outcome
 from parity_bench.jobs.runner import Destination, Runner
 from parity_bench.overrides import Point
@@ -93,6 +93,7 @@ def _by_data(
     for settings in grid:
         job = Job(settings, parts)
         try:
+            check_nestable(job.schedule)
             found.setdefault(job.schedule.data_id, []).append(job)
         except InputError as error:
             skipped[settings.overrides] = Skipped(describe(error), crashed=False)

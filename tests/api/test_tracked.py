@@ -79,7 +79,8 @@ def test_a_store_that_is_deleted_between_calls_is_made_anew(folder):
 def test_a_model_survives_pickling_and_mlflow(folder):
     import mlflow.sklearn
 
-    for overrides, inputs in ((QUICK, np.arange(99)[:, None]), (("task=cbf", *SIGNALS), X)):
+    signals = ("task=cbf", *SIGNALS), bumps(length=128)[0]
+    for overrides, inputs in ((QUICK, np.arange(99)[:, None]), signals):
         model = load_model(sweep(*overrides).run_id[0])
         path = folder / f"model-{len(inputs)}"
         mlflow.sklearn.save_model(

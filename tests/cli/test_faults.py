@@ -116,7 +116,7 @@ def test_a_deleted_experiment_stops_the_work(folder):
 @pytest.mark.parametrize(
     "change",
     [
-        "UPDATE tags SET value = '3' WHERE key = 'parity_bench.format'",
+        "UPDATE tags SET value = '4' WHERE key = 'parity_bench.format'",
         "UPDATE alembic_version SET version_num = 'ffffffffffff'",
     ],
 )

@@ -83,7 +83,8 @@ def test_a_callback_sees_a_failed_job_as_failed_and_the_validation_score(folder)
 @pytest.mark.parametrize("launcher", ["basic", "joblib", "submitit_local"])
 def test_relative_paths_hold_after_chdir(folder, launcher):
     (folder / "labels.csv").write_text(LABELS)
-    paths = "task.path=labels.csv,${hydra:runtime.cwd}/labels.csv"
+    (folder / "copy.csv").write_text(LABELS)
+    paths = "task.path=labels.csv,${hydra:runtime.cwd}/copy.csv"
     cli_for(launcher)(
         folder,
         "-m",
@@ -94,7 +95,7 @@ def test_relative_paths_hold_after_chdir(folder, launcher):
         *QUICK,
     )
     recorded = {run.data.params["task.path"] for run in stored_runs(folder)}
-    assert recorded == {"labels.csv", f"{folder}/labels.csv"}
+    assert recorded == {"labels.csv", "copy.csv"}
     assert list(folder.rglob("mlflow.db")) == [folder / "mlflow.db"]
 
 
@@ -122,7 +123,7 @@ def test_optuna_maximises_the_validation_score_and_refuses_a_protocol_without_on
     )
     assert printed.startswith(("boundary", "level"))
     refused = cli(folder, *optuna, "level=1,2", "protocol=kfold", status=2)
-    assert "no validation score" in refused.stderr
+    assert "no validation rows beside a test set" in refused.stderr
     assert statuses(folder) == ["FINISHED"] * 7
 
 

@@ -76,7 +76,7 @@ def test_a_stored_target_is_never_run_and_an_edited_metric_is_seen(project):
     write_files(folder, {"other.py": "open('ran', 'w')\ndef f(band): return band[:, 0]"})
     config.write_text(config.read_text().replace("mine.f", "other.f"))
     query(folder, "UPDATE latest_metrics SET value = 0.99 WHERE key = 'test_accuracy'")
-    assert "1 of 12 figures differ" in cli(folder, "verify", run.run_id, status=1).stderr
+    assert "1 of 14 figures differ" in cli(folder, "verify", run.run_id, status=1).stderr
     assert not (folder / "ran").exists()
 
 

@@ -30,6 +30,13 @@ def needs(choice, folder):
     if choice.endswith("=signals"):
         write_signals(folder / "signals.csv", *bumps(60))
         return [f"task.path={folder}/signals.csv"]
+    if choice == "task=recordings":
+        for number, signal in enumerate(bumps(20, 200)[0]):
+            np.save(folder / f"{number % 2}_{number}.npy", signal)
+        return [f"task.path={folder}/*_*.npy", "task.fields=[label,_]", "task.window=50"]
+    if choice == "protocol=leave_group_out":
+        write_signals(folder / "a.csv", *bumps(60, classes=3), subject=np.arange(60) // 12)
+        return ["task=signals", f"task.path={folder}/a.csv"]
     if choice == "encoding=table":
         np.save(folder / "table.npy", bumps(2000)[0])
         return [f"encoding.path={folder}/table.npy"]
@@ -71,7 +78,7 @@ def test_it_runs_is_recorded_and_survives_storage(choice, tmp_path):
         for option in COMPOSER.options(group)[
             :: 10 if group == "wavelet" else 1
         ]  # they share all code
-        if option != "bit_bands"
+        if option not in ("bit_bands", "leave_group_out")
     ],
 )
 def test_it_serves_signals_of_three_classes_too(choice):

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pytest
@@ -13,7 +14,7 @@ from parity_bench.protocol import bench as benches
 from parity_bench.result.kinds import Kind
 from parity_bench.task.inputs import Signals
 
-HELD_OUT = sorted(set(built_in("protocol")) - {"in_sample"})
+HELD_OUT = sorted(set(built_in("protocol")) - {"in_sample", "leave_group_out"})  # it needs groups
 
 
 def build(*overrides, **objects):
@@ -67,8 +68,9 @@ def test_a_threshold_is_chosen_on_training_rows_alone(scores_of):
     )
 
 
-@pytest.mark.parametrize("protocol", ["full", "kfold"])
-@pytest.mark.parametrize("grouped", [False, True])
+@pytest.mark.parametrize(
+    ("protocol", "grouped"), [*product(["full", "kfold"], [False, True]), ("leave_group_out", True)]
+)
 def test_flipping_changes_no_prediction_on_signals_and_groups(
     tmp_path, protocol, grouped, scores_of
 ):

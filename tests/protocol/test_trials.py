@@ -123,7 +123,7 @@ def test_a_splitter_gives_the_scores_of_cross_val_score():
     ):
         result = built.bench.run()
         assert result.splits().values == pytest.approx(expected)
-        assert result.validation_score is None
+        assert result.validation_score == pytest.approx(expected.mean())
 
 
 def leaky(data):
