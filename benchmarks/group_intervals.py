@@ -1,7 +1,7 @@
 """How often the interval of `protocol=leave_group_out` holds a new group's expected accuracy.
 
 Each subject has its own level and its own effect, and 40 rows. The truth is the accuracy of the
-run's models on 300 new subjects.
+run's models on 300 new subjects. The last column is how often the run is found above chance.
 
 Usage: python benchmarks/group_intervals.py [RUNS]
 """
@@ -15,7 +15,9 @@ from tabulate import tabulate
 
 from parity_bench.model.ridge import Ridge
 from parity_bench.parallel import process_map
-from parity_bench.result.confusion import Confusion
+from parity_bench.result import chance
+from parity_bench.result.confusion import FOLD_SHARE, Confusion
+from parity_bench.result.paired import ALPHA, Hits
 
 ROWS, FEATURES, LIMIT = 40, 8, 0.92
 # The effect, how much subjects differ, and whether each subject has one label.
@@ -23,6 +25,7 @@ POPULATIONS = {
     "alike": (1.5, 0.2, False),
     "unlike": (1.5, 1.0, False),
     "easy": (4.0, 0.7, False),
+    "unlike, no effect": (0.0, 1.0, False),
     "one label each": (1.5, 0.7, True),
     "one label each, no effect": (0.0, 0.7, True),
 }
@@ -46,8 +49,10 @@ def run(count, population, seed):
         model = Ridge().fit_checked(X[rest], y[rest], np.arange(2), groups[rest])
         predicted[~rest] = model.decide(model.scores(X[~rest]))
         truths.append(np.mean(model.decide(model.scores(new[0])) == new[1]))
-    low, high = Confusion.count(y, predicted, 2, groups, of_folds=True).interval
-    return low <= np.mean(truths) <= high, high - low
+    counts = Confusion.count(y, predicted, 2, groups, of_folds=True)
+    low, high = counts.interval
+    p = chance.on_rows(counts, Hits(predicted == y, y, groups), FOLD_SHARE).p
+    return low <= np.mean(truths) <= high, high - low, p < ALPHA
 
 
 def main(runs=500):
@@ -56,7 +61,14 @@ def main(runs=500):
         for (name, population), count in product(POPULATIONS.items(), (6, 10, 20))
         for each in [partial(run, count, population)]
     ]
-    print(tabulate(rows, ["Subjects", "Groups", "Covered, %", "Width"], "github", floatfmt=".1f"))
+    print(
+        tabulate(
+            rows,
+            ["Subjects", "Groups", "Covered, %", "Width", "Above chance, %"],
+            "github",
+            floatfmt=".1f",
+        )
+    )
     return int(min(row[2] for row in rows) < 100 * LIMIT)
 
 

@@ -42,7 +42,9 @@ def search_grid(
             "configurations", len(points), limits.SEARCH_POINTS, "Sweep fewer values."
         )
     elif not own and not is_sweep(composer, lines):
-        points = _default(composer, parts, lines, Job(composer.settings(points[0]), parts).data)
+        # A key such as model.alphas may fit only the model that the grid brings.
+        reading = [line for line in points[0] if not key_of(line).startswith("model.")]
+        points = _default(composer, parts, lines, Job(composer.settings(reading), parts).data)
     grid = list(map(composer.settings, dict.fromkeys(points)))
     if named:
         return grid

@@ -84,8 +84,6 @@ def distinct(found: Sequence[Candidate | Skipped]) -> list[Candidate]:
     for one in found:
         if isinstance(one, Candidate):
             first.setdefault((one.config_id, one.data_id), one)
-    if not first:
-        raise InputError(cast("Skipped", found[0]).cause)
     return list(first.values())
 
 

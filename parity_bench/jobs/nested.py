@@ -79,7 +79,15 @@ class _Plan:
     @cached_property
     def inner(self) -> list[list[Trial]]:
         """For each outer fold, folds of its training rows alone."""
-        return [validation_folds(self.outer.data, t.train, self.seed) for t in self.outer.trials]
+        data = self.outer.data
+        try:
+            return [validation_folds(data, t.train, self.seed) for t in self.outer.trials]
+        except InputError:
+            raise InputError(
+                "An outer fold leaves a class too few groups to choose a winner on. Use more "
+                "folds, "
+                "as protocol=leave_group_out does."
+            ) from None
 
     def evaluations(self, job: Job, folds: Sequence[Sequence[Trial]]) -> list[Evaluation]:
         """One for each list of folds."""
@@ -100,6 +108,12 @@ def nest(jobs: Sequence[Job], check: Check = lambda: None) -> Nested:
         [partial(jobs.__getitem__, at) for at in range(len(jobs))], score, jobs[0], check
     )
     pairs = list(zip(jobs, found, strict=True))
+    skipped = {job.settings.overrides: one for job, one in pairs if isinstance(one, Skipped)}
+    if len(skipped) == len(jobs):
+        raise InputError(skipped[jobs[0].settings.overrides].cause)
+    if {one.cut for one in distinct(found)} != plans.keys():  # that length must drop no group
+        again = nest([job for job, one in pairs if isinstance(one, Candidate)], check)
+        return replace(again, skipped=again.skipped | skipped)
     job_of = {one.config_id: job for job, one in reversed(pairs) if isinstance(one, Candidate)}
     candidates = distinct(found)
     chosen = [in_order(candidates, fold)[0] for fold in range(len(candidates[0].within))]
@@ -127,7 +141,7 @@ def nest(jobs: Sequence[Job], check: Check = lambda: None) -> Nested:
         Ranking(order, rows, FOLD_SHARE, left_out, ids, evidence(result, nested=True)),
         result,
         predicted,
-        {job.settings.overrides: one for job, one in pairs if isinstance(one, Skipped)},
+        skipped,
     )
 
 

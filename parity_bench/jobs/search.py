@@ -56,12 +56,16 @@ def search(
 
     single = list(filter(is_single, grid))
     nested, skipped = _by_data([own for own in grid if not is_single(own)], parts)
+    if not single and not nested:
+        raise InputError(skipped[grid[0].overrides].cause)
     # An earlier run of the winner would lack this search's table.
     destination = replace(Destination.of(grid[0]), resume=False)
     with Runner(parts, destination) as runner:
         runner.open()
         check = runner.process.check
         rankings, more = validate(single, parts, valid, check) if single else ([], {})
+        if not rankings and not nested:
+            raise InputError((skipped | more)[grid[0].overrides].cause)
         searches = [nest(jobs, check) for jobs in nested]
 
         from parity_bench.report.frames import search_frame, to_csv
@@ -94,11 +98,11 @@ def _by_data(
         job = Job(settings, parts)
         try:
             check_nestable(job.schedule)
-            found.setdefault(job.schedule.data_id, []).append(job)
+            origin = job.data.origin  # a splitter of the user's cuts each length its own way
+            key = repr([origin.id, job.protocol.params]) if origin else job.schedule.data_id
+            found.setdefault(key, []).append(job)
         except InputError as error:
             skipped[settings.overrides] = Skipped(describe(error), crashed=False)
-    if grid and not found:
-        raise InputError(skipped[grid[0].overrides].cause)
     return list(found.values()), skipped
 
 

@@ -9,6 +9,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter, validate_data
 
 from parity_bench.arrays import Floats, Labels, Rows, blocks, is_unbalanced
+from parity_bench.errors import InputError, listed
 from parity_bench.model.fitting import nested_parameters, reproducibly, working_values
 from parity_bench.model.scored import ScoredClassifier
 
@@ -59,7 +60,12 @@ class Balanced(ScoredClassifier):
 
     def _fitted(self, features: Floats, labels: Labels) -> tuple[Any, bool]:
         estimator, answers, extra = clone(self.estimator), labels.astype(int), {}
-        weights = nested_parameters(estimator, "class_weight")
+        weights = {
+            k: self._by_place(v) for k, v in nested_parameters(estimator, "class_weight").items()
+        }
+        # Scores need a column for each class, and not for each pair. An SVC's fit is the same.
+        shapes = dict.fromkeys(nested_parameters(estimator, "decision_function_shape"), "ovr")
+        estimator.set_params(**weights, **shapes)
         if self.weigh and weights:
             estimator.set_params(**{key: value or "balanced" for key, value in weights.items()})
         elif self.weigh and has_fit_parameter(estimator, "sample_weight"):
@@ -68,6 +74,18 @@ class Balanced(ScoredClassifier):
             estimator.fit(features, answers, **extra)
         weighed = bool(extra) or any(self.weigh or value for value in weights.values())
         return estimator, weighed
+
+    def _by_place(self, weights: Any) -> Any:
+        """The user's `class_weight` names labels, and the classifier sees their places."""
+        if not isinstance(weights, dict):
+            return weights
+        labels = self.classes_.tolist()
+        if strays := [key for key in weights if key not in labels]:
+            raise InputError(
+                f"class_weight names {strays[0]!r}. Use the labels "
+                f"{listed(list(map(repr, labels)))}."
+            )
+        return {place: weights.get(label, 1) for place, label in enumerate(labels)}
 
     def _best_tilt(self, features: Floats, labels: Labels, groups: Rows | None) -> float:
         """The present tilt, unless another gains over two standard errors on held-out folds."""

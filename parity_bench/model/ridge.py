@@ -20,10 +20,10 @@ class Ridge(ScoredClassifier):
     """Ridge regression of each class against the rest, on standardised features.
 
     Classes weigh the same, and the penalty is the one of `alphas`, times the number of features
-    that vary, with the least leave-one-out error. With groups, whole groups are left out, in up to
-    ten folds, and a single group gets the middle penalty. Without groups, it
-    equals scikit-learn's `StandardScaler` and
+    that vary, with the least leave-one-out error. It equals scikit-learn's `StandardScaler` and
     `RidgeClassifierCV(class_weight="balanced")`, whose checks take most of their time on few rows.
+    With groups, whole groups are left out, in up to ten folds, and the penalty is the one whose
+    scores correlate best with the classes. A single group gets the middle penalty.
     With over 1,000 of both rows and features, 1,000 of the rows choose the penalty.
     """
 
@@ -100,7 +100,10 @@ def _best_alpha(
             np.column_stack([basis, np.sqrt(base)]),
             np.c_[shrink, np.ones(len(alphas))],
         )
-        return float(alphas[np.argmin(_fold_errors(*with_intercept, residuals, groups % _FOLDS))])
+        scores = targets - _left_out(*with_intercept, residuals, groups % _FOLDS)
+        # A new group's scores are often too large, and shrinking them would change no decision.
+        sizes = np.linalg.norm(scores, axis=(1, 2)).clip(np.finfo(float).tiny)
+        return float(alphas[np.argmax((np.einsum("aij,ij->a", scores, targets) / sizes).round(12))])
     leverages = shrink @ (basis * basis).T + base
     errors = []
     for factors, leverage in zip(shrink, leverages, strict=True):
@@ -109,12 +112,12 @@ def _best_alpha(
     return float(alphas[np.argmin(errors)])
 
 
-def _fold_errors(basis: Floats, shrink: Floats, residuals: Floats, folds: Rows) -> Floats:
-    """For each penalty, the squared error of the folds, each as if it had been left out.
+def _left_out(basis: Floats, shrink: Floats, residuals: Floats, folds: Rows) -> Floats:
+    """For each penalty, the residuals of the folds, each as if it had been left out.
 
     That is a fold's residual times the inverse of I - H, where H is its block of the hat matrix.
     """
-    errors = np.zeros(len(shrink))
+    found = np.empty_like(residuals)
     for fold in np.unique(folds):
         own, left = basis[folds == fold], residuals[:, folds == fold]
         if len(own) <= own.shape[1]:
@@ -122,8 +125,8 @@ def _fold_errors(basis: Floats, shrink: Floats, residuals: Floats, folds: Rows) 
         else:  # Woodbury's identity gives a smaller system
             system = np.eye(own.shape[1]) / shrink[:, None] - own.T @ own
             left = left + own @ np.linalg.solve(system, own.T @ left)
-        errors += np.einsum("aij,aij->a", left, left)
-    return errors
+        found[:, folds == fold] = left
+    return found
 
 
 def _iterate(

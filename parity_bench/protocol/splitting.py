@@ -82,6 +82,12 @@ def _attempts(data: Dataset, rows: Rows, size: float, seed: int) -> Iterator[Spl
 def folds(data: Dataset, rows: Rows, count: int, seed: int) -> list[Split]:
     """Every row is scored once, but for the only row or group of a class."""
     pinned, free = _pinned(data, rows)
+    if data.groups is not None and 2 <= (groups := len(np.unique(data.groups[rows]))) < count:
+        raise InputError(
+            f"Too few groups for {count} folds: there are {groups}. Lower protocol.n_splits, or "
+            "use "
+            "protocol=leave_group_out."
+        )
     for attempt in _fold_attempts(data, free, count, seed):
         parts = [(without_links(data, np.append(a, pinned), b), b) for a, b in attempt]
         if all(len(scored) and _has_every_class(data, train) for train, scored in parts):

@@ -45,15 +45,15 @@ def _verdict(found: Across, measure: str) -> Iterator[str]:
         ahead = [f"{first} is clearly ahead of {second}" for first, second in found.differences]
         verdict = listing(ahead, 3) or "no configuration is clearly ahead of another"
         yield f"By Wilcoxon's test of {measure} over {sets} data sets, {verdict}."
-    elif len(ranks) > TESTED_UP_TO:
-        yield f"Up to {TESTED_UP_TO} configurations can be tested, and --filter chooses fewer."
-    else:
-        yield f"A test over data sets needs {found.sets_needed} or more, and there are {sets}."
     if leaders and not any(second in leaders for _, second in found.differences):
-        how = "the highest mean on validation"
+        how = f"the highest mean on validation over the {sets} data sets"
         if ranks:
             how = f"the best mean rank in {measure}, {ranks[leaders[0]]:.2f} of {len(ranks)}"
         yield f"{listing(leaders, 3)} {'has' if len(leaders) == 1 else 'are tied with'} {how}."
+    if len(ranks) > TESTED_UP_TO:
+        yield f"Up to {TESTED_UP_TO} configurations can be tested, and --filter chooses fewer."
+    elif not found.tests:
+        yield f"A test over data sets needs {found.sets_needed} or more, and there are {sets}."
 
 
 def across_table(found: Across, groups: Sequence[Group]) -> Table:

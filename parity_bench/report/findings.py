@@ -27,7 +27,11 @@ def findings(group: Group, rows: pd.DataFrame) -> list[str]:
     """The first is the headline. `rows` are the group's in the long table."""
     leader = group.leader
     headline = " ".join(
-        [_headline(group), *on_test(leader, group.unbalanced), terms.leak_warning(rows)]
+        [
+            _headline(group),
+            *(() if leader.run.is_nested else on_test(leader, group.unbalanced)),
+            terms.leak_warning(rows),
+        ]
     )
     found = [headline.strip()]
     if group.baseline:
@@ -55,7 +59,13 @@ def _headline(group: Group) -> str:
     result, standing = leader.run.result, leader.standing
     if Kind.IN_SAMPLE in result:
         return "These runs were scored on their own training rows, so they are not ranked."
-    start = "" if group.ranked else "These runs have no validation rows, so they are not ranked. "
+    if leader.run.is_nested and size > 1:
+        return f"These {size} nested searches are not ranked, since that would choose on test."
+    start = (
+        ""
+        if group.ranked or leader.run.is_nested
+        else "These runs have no validation rows, so they are not ranked. "
+    )
     if leader.run.is_nested:
         score = f"{_figure(result[Kind.TEST], True)} on test"
     elif group.ranked:

@@ -183,11 +183,12 @@ class Search:
         caption += "." if self.winner.is_nested else ". Only the first was scored on test."
         if tested:
             headers.append("Verdict")
-            verdicts = ["winner", *np.where(rows.behind.iloc[1:], "behind", "as good")]
+            verdicts = ["winner", *np.where(rows.behind.iloc[1:], "behind", "not shown worse")]
             verdicts[min(self.simplest, shown)] += ", simplest"
             body = [[*row, Cell(str(own))] for row, own in zip(body, verdicts, strict=True)]
             caption += (
-                " As good: paired tests at 5%, which allow for the size of the grid, cannot tell "
+                " Not shown worse: paired tests at 5%, which allow for the size of the grid, "
+                "cannot tell "
                 "it from the winner."
             )
         caption += f"\nIn parentheses: unseen rows. {UNSEEN}" if rows.share.notna().any() else ""
@@ -208,4 +209,10 @@ def groups_of(selection: Selection) -> tuple[list[Group], list[Search]]:
         with suppress(ValueError, KeyError):
             searches.append(Search.read(winner, content))
     tried = {search.winner.run_id: len(search.table) for search in searches}
-    return group_runs(selection.runs, selection.baselines, tried), searches
+    groups = group_runs(selection.runs, selection.baselines, tried)
+    # The report's verdict allows for its other runs, and a page must give only one.
+    verdicts = {e.run.run_id: e.standing.value for g in groups for e in g.entries if e.standing}
+    for search in searches:
+        if search.winner.run_id in verdicts:
+            search.table["winner_against_chance"] = verdicts[search.winner.run_id]
+    return groups, searches

@@ -93,14 +93,14 @@ def _p(counts: Confusion, grouped: Hits | None, share: float) -> float:
     weights, groups = grouped.weights, np.unique(np.asarray(grouped.groups), return_inverse=True)[1]
     gains = weights * (grouped.correct - guessed[grouped.labels])
     # All of a group's rows of one class may be right or wrong together.
-    variance = max(
-        variance, np.square(np.bincount(groups * len(guessed) + grouped.labels, gains)).sum()
-    )
+    cells = np.bincount(groups * len(guessed) + grouped.labels, gains)
+    variance = max(variance / share, np.square(cells).sum())
     if (count := groups.max() + 1) < 2:
         return 0.5
     between = np.square(np.bincount(groups, gains - lead * weights)).sum() * count / (count - 1)
     tails = (
-        special.ndtr(-abs(lead) / np.sqrt(variance / share)),
+        0.5 ** np.count_nonzero(cells),  # few of them can all be right by luck
+        special.ndtr(-abs(lead) / np.sqrt(variance)),
         special.stdtr(count - 1, -abs(lead) / np.sqrt(between / share + 1e-300)),
     )
     return float(max(tails) if lead > 0 else 1 - max(tails))

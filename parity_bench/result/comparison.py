@@ -243,7 +243,8 @@ def _group(members: list[Entry], baselines: Collection[str]) -> Group:
         for entry, run in zip(members, on_common_groups([e.run for e in members]), strict=True)
     ]
     keys, entries = varying_in([entry.run for entry in members]), []
-    scores = [entry.run.result.validation_score for entry in members]
+    # A nested search's validation figure is the best of many, and grows with its grid.
+    scores = [None if e.run.is_nested else e.run.result.validation_score for e in members]
     for entry, rank in zip(members, ranks([s or 0 for s in scores]), strict=True):
         params = entry.run.identity.params
         stages = _STAGES if "data.max" in params else _STAGES[1:]  # signals are seldom encoded

@@ -38,7 +38,7 @@ def on_groups(scored: Evaluation, groups: Rows | None) -> Evaluation:
 def left_out_note(count: int) -> str:
     return (
         f"Window lengths are compared on the groups that every length keeps, which drops {count:,} "
-        "from these validation figures."
+        "of them."
     )
 
 

@@ -163,6 +163,8 @@ def _replaces(later: Group, earlier: Group) -> bool:
         return False
     if new.rows_id and old.rows_id and new.rows_id != old.rows_id:
         return True
+    if later.latest.is_nested != earlier.latest.is_nested:
+        return False
     splits = [
         {k: v for k, v in own.params.items() if k.startswith("protocol")} for own in (new, old)
     ]

@@ -77,3 +77,15 @@ def test_a_run_is_explained_verified_and_used_on_new_recordings(tones, refusal, 
         assert "The data is not the run's" in call(tones, "verify", run_id).stdout
         cli(tones, *run)
         assert len(stored_runs(tones)) == count + 2
+
+
+def test_a_nested_search_over_lengths_verifies_though_some_points_fail(tones):
+    grid = "- task.window=0.5s wavelet=haar,db2\n- task.window=2s bands=D9\n- task.window=9s\n"
+    (tones / "grid.yaml").write_text(grid)
+    done = cli(
+        tones, "search", "--grid", "grid.yaml", *TONES, "protocol=kfold", "protocol.n_splits=3"
+    )
+    assert "A nested search of 2 configurations" in done.stdout
+    assert "every length keeps" not in done.stdout
+    assert done.stderr.count("Skipped") == 2
+    cli(tones, "verify", stored_runs(tones)[0].info.run_id)

@@ -65,6 +65,11 @@ def test_a_nested_search_is_stored_reported_verified_and_used(folder, refusal):
     assert "the best figure leans high" in page
     assert page.count("\n| f | 30 | ") == 2
 
+    cli(folder, "report", "--rows", "feature")
+    table = (folder / "reports/table.md").read_text("utf-8")
+    assert "| searched | **100.00 " in table
+    assert "A nested search scores each row once" in table
+
     record = folder / run.info.artifact_uri / "nested.json"
     record.write_text(record.read_text().replace('"predicted": [', '"predicted": [0, '))
     assert "does not predict as" in refusal("predict", run.info.run_id, "few.csv", cwd=folder)

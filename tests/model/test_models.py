@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.cluster import DBSCAN, Birch
+from sklearn.datasets import load_iris
 from sklearn.ensemble import AdaBoostClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression, RidgeClassifier, RidgeClassifierCV
 from sklearn.metrics import balanced_accuracy_score
@@ -9,7 +10,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.svm import LinearSVC
+from sklearn.svm import SVC, LinearSVC
 from support import job
 
 from parity_bench import VoteClassifier
@@ -139,3 +140,15 @@ def test_a_large_ridge_solves_the_same_system_as_scikit_learns(classes, monkeypa
     ours, scaled = Ridge().fit(X, y), StandardScaler().fit_transform(X)
     theirs = RidgeClassifier(ours.alpha_, class_weight="balanced").fit(scaled, y)
     np.testing.assert_allclose(ours.scores(X), theirs.decision_function(scaled), atol=1e-3)
+
+
+@pytest.mark.parametrize("labels", [[1, 2], ["ill", "well"]])
+def test_a_class_weight_goes_to_the_label_that_it_names(labels):
+    X, y = np.random.default_rng(0).normal(size=(100, 4)), np.array(labels * 50)
+    model = LogisticRegression(class_weight={labels[0]: 100})
+    assert Balanced(model).fit(X, y).predict(X).tolist() == model.fit(X, y).predict(X).tolist()
+
+
+def test_an_svc_that_scores_pairs_of_classes_predicts_as_it_does_alone():
+    (X, y), model = load_iris(return_X_y=True), SVC(decision_function_shape="ovo")
+    assert Balanced(model).fit(X, y).predict(X).tolist() == model.fit(X, y).predict(X).tolist()

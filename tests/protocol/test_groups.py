@@ -55,7 +55,7 @@ def test_ridges_penalty_is_the_one_that_refitting_without_each_group_prefers(col
             cv=LeaveOneGroupOut(),
             method="decision_function",
         )
-        errors.append(np.square(scores - (2 * y - 1)).sum())
+        errors.append(-scores @ (2 * y - 1) / np.linalg.norm(scores))
     assert Ridge().fit(X, y, groups).alpha_ == alphas[np.argmin(errors)] != Ridge().fit(X, y).alpha_
     assert Ridge().fit(X, y, np.zeros(80)).alpha_ == np.median(alphas)
 

@@ -61,7 +61,7 @@ def find(signals: Signals) -> Links | None:
     count = len(signals)
     holders, stretches = shared_stretches(signals)
     if are_normalised(signals):  # each window then has its own gain and offset
-        more, turns = shared_stretches(turns_of(signals))
+        more, turns = shared_stretches(turns_of(signals), caution=2)  # angles agree more easily
         holders = np.concatenate([holders, more])
         stretches = np.concatenate([stretches, stretches.max(initial=0) + 1 + turns])
     rows: Places = np.concatenate([np.arange(count), holders])

@@ -23,14 +23,15 @@ _KEPT_EVERY, _TABLE_BITS = 16, 24
 Singles = NDArray[np.float32]
 
 
-def shared_stretches(signals: Signals) -> tuple[Places, Places]:
+def shared_stretches(signals: Signals, caution: int = 1) -> tuple[Places, Places]:
     """Pairs of a row and the number of a stretch that it holds, for stretches that recur.
 
     Only each row's first stretch and a sample of the others are compared. That finds every pair of
-    overlapping windows, since one of the two starts inside the other.
+    overlapping windows, since one of the two starts inside the other. `caution` multiplies the
+    length of a stretch.
     """
     rails = _single(np.array([signals.samples.min(axis=1), signals.samples.max(axis=1)]))
-    count = _fresh_samples_needed(signals, rails)
+    count = caution * _fresh_samples_needed(signals, rails)
     found = [(rows, *_stretches(_single(block), rails, count)) for rows, block in signals.blocks()]
     wanted, shift = np.zeros(2**_TABLE_BITS, dtype=bool), np.uint64(64 - _TABLE_BITS)
     wanted[::_KEPT_EVERY] = True
