@@ -30,6 +30,8 @@ def select(
     labels = pd.Series(list(map(new.get, values.meanings)), dtype=object).to_numpy()[values.codes]
     kept = np.flatnonzero([label is not None for label in labels])
     lacking = [name for name in dict.fromkeys(new.values()) if name not in set(labels[kept])]
+    if not new:
+        raise source.error(f"no row has a label in the column {source.label}. Add them.")
     if not len(kept) or (strict and lacking):
         raise source.error(
             f"no row has the class {listed(lacking)}. Set task.classes from the labels "

@@ -135,13 +135,13 @@ def test_channels_are_matched_by_name_and_patterns_by_place(tmp_path):
 def test_a_list_of_files_and_groups_that_cannot_split_a_recording(tmp_path):
     write_folder(tmp_path)
     paths = [f"{'ab'[n % 2]}/r{n}.npy" for n in range(6)]
-    listed = pd.DataFrame({"Path": paths, "label": list("xyxyxy"), "rig": [1, 1, 2, 2, 3, 3]})
+    listed = pd.DataFrame({"Path": paths, "label": list("xyXyxy"), "rig": [1, 1, 2, 2, 3, 3]})
     listed.to_csv("data/files.csv", sep=";", index=False)
     with pytest.raises(InputError, match=r"task\.group=rig"):
         read_recordings("data/files.csv", window=100)
     for group, count in (("rig", 3), ("recording", 6), ("none", 6), (["rig", "label"], 6)):
         data = read_recordings("data/files.csv", window=100, group=group)
-        assert len(set(data.groups)) == count
+        assert (len(set(data.groups)), data.classes.names) == (count, ("x", "y"))
         assert len(set(zip(data.origin.recording, data.groups, strict=True))) == 6
 
 

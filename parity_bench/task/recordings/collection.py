@@ -159,7 +159,7 @@ def read_collection(reading: Reading, labelled: bool = True) -> Collection:
         label,
         tuple(notes),
         sum(own.filled for own in read),
-        any_case=vary and not events,
+        any_case=(vary or listing.is_list) and not events,
         files=(Path(reading.path),),
         hint=" task.classes chooses the labels to keep.",
     )

@@ -32,6 +32,7 @@ class Listing:
     facts: pd.DataFrame
     notes: tuple[str, ...] = ()
     table: Table | None = None
+    is_list: bool = False
 
 
 def list_files(path: str, fields: Sequence[str], as_text: Sequence[str]) -> Listing:
@@ -139,7 +140,9 @@ def _from_list(file: Path, table: Table) -> Listing:
         if (first := files.setdefault(Path(os.path.normpath(own)), line)) != line:
             raise InputError(f"lines {first} and {line} both list {name}. Keep one of them.")
     order = sorted(range(len(files)), key=list(map(str, files)).__getitem__)
-    return Listing(sorted(files, key=str), facts.iloc[order].reset_index(drop=True), table.notes)
+    return Listing(
+        sorted(files, key=str), facts.iloc[order].reset_index(drop=True), table.notes, is_list=True
+    )
 
 
 def _formats() -> str:
