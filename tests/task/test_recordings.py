@@ -387,3 +387,11 @@ def test_what_would_be_misread_is_refused(tmp_path):
     table(recording(0), sensor=["acc", "gyro"] * 250, label=1).to_csv("woven.txt", index=False)
     with pytest.raises(InputError, match="take turns by sensor"):
         read_recordings("woven.txt", window=50)
+
+
+def test_an_events_window_never_reaches_into_the_next_subject_of_a_table():
+    table(recording(0, 600), subject=np.arange(600) // 200).to_csv("a.csv", index=False)
+    events = {"recording": "a", "onset": [10, 190, 210, 390, 410], "label": list("xxyyx")}
+    pd.DataFrame(events).to_csv("events.csv", index=False)
+    data = read_recordings("a.csv", events="events.csv", window=20)
+    assert (data.signals.starts.tolist(), data.groups.tolist()) == ([10, 210, 410], [0, 1, 2])

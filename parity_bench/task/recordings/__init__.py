@@ -21,8 +21,9 @@ def read_recordings(
     memo: dict[str, Any] | None = None,
 ) -> Dataset:
     """`memo` keeps what was read, so that a sweep over the window reads the files once."""
-    from parity_bench.task.recordings.collection import Reading, read_collection
+    from parity_bench.task.recordings.collection import read_collection
     from parity_bench.task.recordings.labelled import Labelled
+    from parity_bench.task.recordings.reading import Reading
     from parity_bench.task.recordings.windows import Cut
 
     if path is None:

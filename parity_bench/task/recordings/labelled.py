@@ -52,17 +52,9 @@ class Labelled:
     @cached_property
     def id(self) -> str:
         """Equal for the same samples, labels and groups, however they are cut."""
-        signals, hashed = (
-            self.whole.signals,
-            hashlib.sha256(repr(self.whole.signals.samples.shape).encode()),
-        )
-        for array in (
-            signals.samples,
-            signals.starts,
-            signals.lengths,
-            self.whole.labels,
-            self.whole.groups,
-        ):
+        whole, signals = self.whole, self.whole.signals
+        hashed = hashlib.sha256(repr(signals.samples.shape).encode())
+        for array in (signals.samples, signals.starts, signals.lengths, whole.labels, whole.groups):
             hashed.update(np.ascontiguousarray(array).data)
         return hashed.hexdigest()
 

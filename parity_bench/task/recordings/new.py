@@ -10,7 +10,8 @@ import pandas as pd
 from parity_bench.errors import InputError
 from parity_bench.task.dataset import Dataset
 from parity_bench.task.names import fold, group_word
-from parity_bench.task.recordings.collection import Reading, read_collection
+from parity_bench.task.recordings.collection import read_collection
+from parity_bench.task.recordings.reading import Reading
 from parity_bench.task.recordings.windows import Cut
 from parity_bench.task.selection import select
 from parity_bench.task.shape import Shape

@@ -61,8 +61,8 @@ class Cut:
                 replace(signals, longest=int(signals.lengths.max())), np.arange(len(signals)), []
             )
         window, hop, offset = self._in_samples(signals.rate)
-        if collection.are_events:
-            found = _at_events(collection, window, offset)
+        if collection.within is not None:
+            found = _at_events(signals, collection.within, window, offset)
         else:
             found = _sliding(signals, window, hop)
         if not len(found.row):
@@ -121,8 +121,8 @@ def _sliding(signals: Signals, window: int, hop: int) -> Windows:
     )
 
 
-def _at_events(collection: Collection, window: int, offset: int) -> Windows:
-    signals, (first, last) = collection.source.signals, collection.spans[collection.file].T
+def _at_events(signals: Signals, within: Places, window: int, offset: int) -> Windows:
+    first, last = within.T
     starts = signals.starts + offset
     row = np.flatnonzero((starts >= first) & (starts + window <= last))
     note = (
