@@ -40,13 +40,18 @@ def load_runs(
 
 
 def load_predictions(
-    run_id: str, evaluation: str = "test", tracking_uri: str | None = None
+    run_id: str, evaluation: str | None = None, tracking_uri: str | None = None
 ) -> "pd.DataFrame":
-    """A run's scored rows, with the task's own labels. `evaluation` is test, val or in_sample."""
+    """A run's scored rows, with the task's own labels.
+
+    `evaluation` is test, val or in_sample. It is test by default, or val for a run of folds alone.
+    """
     with reading(Location.find(tracking_uri), None) as process:
         from parity_bench.report.frames import predictions_frame
 
         run = process.store.run(run_id)
+        only_folds = "val" in run.result and "test" not in run.result
+        evaluation = evaluation or ("val" if only_folds else "test")
         return predictions_frame(process.store.predictions(run, evaluation), run.result.classes)
 
 

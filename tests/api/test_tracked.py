@@ -11,7 +11,18 @@ import numpy as np
 import pytest
 from nbclient import NotebookClient
 from sklearn.ensemble import RandomForestClassifier
-from support import QUICK, ROOT, bumps, mlflow_server, started, statuses, wait_for, write_files
+from sklearn.model_selection import LeaveOneGroupOut
+from support import (
+    QUICK,
+    ROOT,
+    bumps,
+    mlflow_server,
+    started,
+    statuses,
+    subjects,
+    wait_for,
+    write_files,
+)
 
 from parity_bench import load_model, load_predictions, load_runs, search, sweep
 from parity_bench.errors import InputError, JobError
@@ -149,3 +160,17 @@ def test_the_example_notebook_runs_in_a_real_kernel(folder):
     }
     assert not [output for output in outputs if output.get("name") == "stderr"]
     assert "array(['healthy', 'worn'" in outputs[-1]["data"]["text/plain"]
+
+
+def test_a_splitter_that_leaves_groups_out_is_ranked_kept_and_nests_a_search(folder):
+    X, y, groups = subjects()
+    given = {"X": X, "y": y, "groups": groups, "protocol": LeaveOneGroupOut()}
+    runs = sweep("wavelet=haar,db2", "model=ridge", **given)
+    assert sorted(load_predictions(runs.run_id[0]).row) == list(range(len(y)))
+    assert load_runs()["rank"].notna().all()
+    _, winner = search("wavelet=haar,db2", "model=ridge", **given)
+    assert winner.params["wavelet"] in ("haar", "db2")
+    assert len(load_predictions(winner.run_id)) == len(y)
+    assert (
+        load_model(winner.run_id, **given).predict(X).tolist() == winner.model.predict(X).tolist()
+    )
