@@ -48,7 +48,7 @@ def candidate_of(job: Job, found: Evaluation) -> Candidate:
         config_id(job.params),
         job.schedule.data_id,
         validation=found.confusion,
-        roc_auc=found.roc_auc or 0.0,
+        roc_auc=found.roc_auc,
         features=job.extractor.layout.width,
         hits=np.packbits(cast("Predictions", found.predictions).correct).tobytes(),
         unseen=found.unseen,

@@ -85,8 +85,7 @@ class _Plan:
         except InputError:
             raise InputError(
                 "An outer fold leaves a class too few groups to choose a winner on. Use more "
-                "folds, "
-                "as protocol=leave_group_out does."
+                "folds, as protocol=leave_group_out does."
             ) from None
 
     def evaluations(self, job: Job, folds: Sequence[Sequence[Trial]]) -> list[Evaluation]:
@@ -101,7 +100,7 @@ def nest(jobs: Sequence[Job], check: Check = lambda: None) -> Nested:
     def score(job: Job) -> Candidate:
         plan = plans[cut_of(job)]
         outer, *inner = plan.evaluations(job, [plan.outer.trials, *plan.inner])
-        within = tuple((one.confusion.balanced_accuracy, one.roc_auc or 0.0) for one in inner)
+        within = tuple((one.confusion.balanced_accuracy, one.roc_auc) for one in inner)
         return replace(candidate_of(job, outer), within=within)
 
     found = score_all(

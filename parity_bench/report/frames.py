@@ -90,7 +90,7 @@ def search_frame(ranking: Ranking) -> pd.DataFrame:
         | {
             "val_balanced_accuracy": candidate.validation.balanced_accuracy,
             "val_accuracy": candidate.validation.accuracy,
-            "val_roc_auc": candidate.roc_auc,
+            "val_roc_auc": np.nan if candidate.roc_auc is None else candidate.roc_auc,
             "val_baseline": candidate.validation.baseline,
             "features": candidate.features,
             "behind_winner": behind,

@@ -31,12 +31,12 @@ class Candidate:
     config_id: str
     data_id: str
     validation: Confusion
-    roc_auc: float
+    roc_auc: float | None  # None where no fold has two classes
     features: int
     hits: bytes = b""
     unseen: Confusion | None = None
     cut: str = ""
-    within: tuple[tuple[float, float], ...] = ()
+    within: tuple[tuple[float, float | None], ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,6 +115,6 @@ def in_order(candidates: Sequence[Candidate], fold: int | None = None) -> list[C
     places = ranks([score for score, _ in figures])
     order = sorted(
         range(len(candidates)),
-        key=lambda at: (places[at], -figures[at][1], candidates[at].features),
+        key=lambda at: (places[at], -(figures[at][1] or 0), candidates[at].features),
     )
     return [candidates[at] for at in order]

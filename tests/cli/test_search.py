@@ -74,3 +74,12 @@ def test_a_nested_search_is_stored_reported_verified_and_used(folder, refusal):
     record.write_text(record.read_text().replace('"predicted": [', '"predicted": [0, '))
     assert "does not predict as" in refusal("predict", run.info.run_id, "few.csv", cwd=folder)
     assert "`parity-bench search`" in cli(folder, *data[:2], "protocol=holdout").stdout
+
+
+def test_no_roc_auc_is_given_where_each_fold_has_one_class(folder):
+    X, _, groups = subjects()
+    write_signals(folder / "few.csv", X, groups < "d", subject=groups)
+    done = cli(folder, "search", "task=signals", "task.path=few.csv", "model=ridge", "level=1,2")
+    (run,) = stored_runs(folder)
+    assert pd.read_csv(folder / run.info.artifact_uri / "search.csv").val_roc_auc.isna().all()
+    assert [line.split()[3] for line in done.stdout.splitlines()[3:5]] == ["-", "-"]
