@@ -22,6 +22,7 @@ _SMALL = 0.01
 _CROWD = 24  # the neighbour whose distance says how alike signals are hereabouts
 _APART, _FAR_APART = 5, 30  # that distance over the pair's, with and without rounding to explain it
 _DIMENSIONS, _REACH, _NEIGHBOURS = 6, 0.13, 2  # of the search for candidates
+_PROBES = 16  # samples of each signal that rule out nearly all candidates
 _BITS_PER_VALUE = 10  # at most; values may be small whole numbers, which often agree by chance
 
 
@@ -43,20 +44,22 @@ def originals(signals: Signals) -> Places:
 
 def _originals_of_one_length(signals: Signals) -> Places:
     """Each round joins rows with their nearest neighbours, and goes on with one row of each set."""
-    points, original = _projected(signals), np.arange(len(signals))
+    points, probes = _sketched(signals)
+    original = np.arange(len(signals))
     left = np.flatnonzero(points.any(axis=1))  # flat signals have no shape to share
     asking = left
     while len(asking) and len(left) > 1:
         tree = KDTree(points[left], balanced_tree=False)
-        near = np.asarray(
-            tree.query(
-                points[asking], 1 + _NEIGHBOURS, distance_upper_bound=_REACH, workers=workers()
-            )[1]
-        )
+        in_tree_order = left[tree.indices]  # which keeps the search in the processor's cache
+        asking = in_tree_order[np.isin(in_tree_order, asking)]
+        near = _query(tree, points[asking], 1 + _NEIGHBOURS, _REACH)[1]
         rows, ranks = np.nonzero(near < len(left))
-        pairs = np.sort([asking[rows], left[near[rows, ranks]]], axis=0)
-        first, second = np.divmod(np.unique(pairs[0] * len(signals) + pairs[1]), len(signals))
-        first, second = first[first != second], second[first != second]
+        first, second = asking[rows], left[near[rows, ranks]]
+        pairs = np.array([first, second])[:, first != second]
+        alike = (np.abs(probes[pairs[0]] - probes[pairs[1]]) <= _COARSEST).all(axis=1)
+        if not alike.any():
+            break
+        first, second = np.unique(np.sort(pairs[:, alike], axis=0), axis=1)
         same = np.zeros(len(first), dtype=bool)
         for part in blocks(len(first), signals.channels * int(signals.lengths[0])):
             ours, theirs = np.asarray(signals[first[part]]), np.asarray(signals[second[part]])
@@ -70,14 +73,29 @@ def _originals_of_one_length(signals: Signals) -> Places:
     return original
 
 
-def _projected(signals: Signals) -> Floats:
-    """A few coordinates for each signal, which no gain or offset moves."""
+def _query(
+    tree: "KDTree[None, None]", points: Floats, ranks: int | list[int], reach: float = np.inf
+) -> tuple[Floats, Places]:
+    """The distances and places of neighbours. Threads only pay for many points."""
+    threads = workers() if len(points) > 1_000 else 1
+    distances, places = tree.query(points, ranks, distance_upper_bound=reach, workers=threads)
+    return np.asarray(distances), np.asarray(places)
+
+
+def _sketched(signals: Signals) -> tuple[Floats, Floats]:
+    """For each signal, a few coordinates and a few samples' sizes. No gain or offset moves them."""
     size = signals.channels * int(signals.lengths[0])
     directions = np.random.default_rng(0).standard_normal((size, _DIMENSIONS)) / np.sqrt(size)
-    points = np.empty((len(signals), _DIMENSIONS))
-    for rows, block in signals.blocks():
-        points[rows] = np.abs(_standardised(block)[0].reshape(len(rows), -1) @ directions)
-    return points
+    directions = np.ascontiguousarray(directions.T)
+    probed = np.linspace(0, size - 1, _PROBES).astype(np.intp)
+
+    def sketch(block: Floats) -> Floats:
+        flat = _standardised(block)[0].reshape(len(block), -1)
+        # A matrix product would wake BLAS's threads, which then spin for longer than it takes.
+        return np.abs(np.hstack([np.vecdot(flat[:, None], directions), flat[:, probed]]))
+
+    sketches = np.vstack([own for _, own in signals.map_blocks(sketch)])
+    return sketches[:, :_DIMENSIONS], sketches[:, _DIMENSIONS:]
 
 
 def _standardised(signals: Floats) -> tuple[Floats, Floats]:
@@ -112,7 +130,7 @@ def _are_copies(
         same[rows] = explained.all(axis=1)
     worst = errors.max(axis=1)
     rows = np.flatnonzero((same | (worst <= _SMALL)) & (worst > _ARITHMETIC))
-    crowd = np.ravel(tree.query(here[rows], [min(_CROWD, tree.n)], workers=workers())[0])
+    crowd = _query(tree, here[rows], [min(_CROWD, tree.n)])[0].ravel()
     gaps = np.linalg.norm(here[rows] - there[rows], axis=1)
     same[rows] = crowd >= np.where(same[rows], _APART, _FAR_APART) * gaps
     # Short or simple signals agree by chance. Any two values fit some gain and offset.

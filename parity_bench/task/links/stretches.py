@@ -9,10 +9,12 @@ from dataclasses import replace
 from math import log2
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
-from parity_bench.arrays import Floats, Integers, Mask, Places
+from parity_bench.arrays import BLOCK_VALUES, Floats, Integers, Mask, Places
 from parity_bench.task.inputs import Signals
+from parity_bench.task.threads import in_threads
 
 _RECENT = 4  # samples
 _BITS = 56  # of information in a stretch, so that no two agree by chance
@@ -32,19 +34,31 @@ def shared_stretches(signals: Signals, caution: int = 1) -> tuple[Places, Places
     """
     rails = _single(np.array([signals.samples.min(axis=1), signals.samples.max(axis=1)]))
     count = caution * _fresh_samples_needed(signals, rails)
-    found = [(rows, *_stretches(_single(block), rails, count)) for rows, block in signals.blocks()]
-    wanted, shift = np.zeros(2**_TABLE_BITS, dtype=bool), np.uint64(64 - _TABLE_BITS)
+    size = min(int(signals.lengths.sum()), max(BLOCK_VALUES, signals.longest))
+    powers = np.array([_powers(_BASE, size), _powers(pow(_BASE, -1, 2**64), size)])
+    found = signals.map_blocks(lambda block: _stretches(_single(block), rails, count, powers))
+    wanted = np.zeros(2**_TABLE_BITS, dtype=bool)
     wanted[::_KEPT_EVERY] = True
-    for _, sizes, hashes in found:
-        wanted[hashes[(np.cumsum(sizes) - sizes)[sizes > 0]] >> shift] = True
-    holders, kept = [], []
-    for rows, sizes, hashes in found:
-        chosen = wanted[hashes >> shift]
-        holders.append(np.repeat(rows, sizes)[chosen])
-        kept.append(hashes[chosen])
-    _, numbers, counts = np.unique(np.concatenate(kept), return_inverse=True, return_counts=True)
-    recurs = counts[numbers] > 1
-    return np.concatenate(holders)[recurs], numbers[recurs]
+    for _, (sizes, hashes) in found:
+        wanted[_slots(hashes[(np.cumsum(sizes) - sizes)[sizes > 0]])] = True
+
+    def compared(block: tuple[Places, tuple[Places, Integers]]) -> tuple[Places, Integers]:
+        rows, (sizes, hashes) = block
+        chosen = np.flatnonzero(wanted.take(_slots(hashes)))
+        return np.repeat(rows, np.diff(chosen.searchsorted(sizes.cumsum()), prepend=0)), hashes[
+            chosen
+        ]
+
+    holders, hashes = map(np.concatenate, zip(*in_threads(compared, found), strict=True))
+    ordered = np.sort(hashes)
+    recurring = pd.Index(ordered[1:][ordered[1:] == ordered[:-1]]).unique()
+    numbers = recurring.get_indexer(pd.Index(hashes))
+    return holders[numbers >= 0], numbers[numbers >= 0]
+
+
+def _slots(hashes: Integers) -> NDArray[np.int64]:
+    """Each hash's place in the table of those that are compared."""
+    return (hashes >> np.uint64(64 - _TABLE_BITS)).view(np.int64)
 
 
 def are_normalised(signals: Signals) -> bool:
@@ -74,7 +88,10 @@ def turns_of(signals: Signals) -> Signals:
 def _single(values: Floats) -> Singles:
     """A window may have been saved in single precision, and its neighbour in double."""
     largest = np.finfo(np.float32).max / 8
-    return np.asarray(values.clip(-largest, largest).astype(np.float32) + np.float32(0))
+    with np.errstate(over="ignore"):
+        singles = values.astype(np.float32)
+    singles += 0  # turns -0.0 into 0.0
+    return singles.clip(-largest, largest, out=singles)
 
 
 def _fresh(block: Singles, rails: Singles) -> Mask:
@@ -103,23 +120,31 @@ def _fresh_samples_needed(signals: Signals, rails: Singles) -> int:
     return int(np.clip(np.ceil(_BITS / max(bits, 1)), _FEWEST, _MOST))
 
 
-def _stretches(block: Singles, rails: Singles, count: int) -> tuple[Places, Integers]:
-    """How many stretches of `count` fresh samples each row has, and their hashes in order."""
+def _stretches(
+    block: Singles, rails: Singles, count: int, powers: Integers
+) -> tuple[Places, Integers]:
+    """How many stretches of `count` fresh samples each row has, and their hashes in order.
+
+    The rows are hashed end to end. `powers` holds those of the hash's base, and of its inverse.
+    """
     size, channels, length = block.shape
     if length < _RECENT + count:
         return np.zeros(size, dtype=np.intp), np.zeros(0, dtype=np.uint64)
-    rows, times = np.nonzero(_fresh(block, rails).any(axis=1))
-    firsts = np.flatnonzero(rows[: 1 - count] == rows[count - 1 :])
-    rows, starts, ends = rows[firsts], times[firsts], times[firsts + count - 1] + _RECENT + 1
+    opens = np.zeros((size, length), dtype=bool)  # a stretch starts a little before a fresh sample
+    _fresh(block, rails).any(axis=1, out=opens[:, :-_RECENT])
+    places = np.flatnonzero(opens)
+    starts, lasts = places[: 1 - count], places[count - 1 :]
     words = block.view(np.uint32).astype(np.uint64)
     words *= _powers(_BASE + 2, channels)[:, None]
     words ^= words >> np.uint64(32)
-    sums = np.zeros((size, length + 1), dtype=np.uint64)
-    np.cumsum(words.sum(axis=1) * _powers(_BASE, length), axis=1, out=sums[:, 1:])
-    hashes = (sums[rows, ends] - sums[rows, starts]) * _powers(pow(_BASE, -1, 2**64), length)[
-        starts
-    ]
-    return np.bincount(rows, minlength=size), hashes
+    sums = np.zeros(1 + opens.size, dtype=np.uint64)
+    np.multiply(words.sum(axis=1).ravel(), powers[0, : opens.size], out=sums[1:])
+    sums.cumsum(out=sums)
+    hashes = sums[_RECENT + 1 :].take(lasts)
+    hashes -= sums.take(starts)
+    hashes *= powers[1].take(starts)
+    fresh = np.diff(places.searchsorted(np.arange(size + 1) * length))
+    return (fresh - count + 1).clip(0), hashes[starts // length == lasts // length]
 
 
 def _powers(base: int, count: int) -> Integers:
