@@ -12,7 +12,7 @@ from parity_bench.arrays import Places
 
 MISSING = {"", "?", "na", "n/a", "#n/a", "<na>", "nan", "null"}
 TRUTH = {"false": 0, "true": 1}
-_NUMBER = re.compile(r"[-+]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)(e[-+]?[0-9]{1,3})?")
+NUMBER = r"[-+]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:e[-+]?([0-9]+))?"
 
 Meaning = int | Decimal | str | None
 
@@ -23,7 +23,8 @@ def meaning(cell: object, any_case: bool = True) -> Meaning:
     folded = text.casefold().replace("−", "-")
     if folded in MISSING:
         return None
-    if not _NUMBER.fullmatch(folded):
+    match = re.fullmatch(NUMBER, folded)
+    if not match or len(match[1] or "") > 3:  # with a longer exponent it is an id, such as 7e1024
         return TRUTH.get(folded, folded if any_case else text)
     value = Decimal(folded.replace(",", "."))  # a float would merge long ids
     return int(value) if value == int(value) else value

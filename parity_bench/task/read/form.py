@@ -4,7 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
@@ -65,20 +65,20 @@ def form_of_named(column: str, lines: Lines) -> Form:
                 doubts = unlabelled, len(names) == 1, words, line.startswith("#")
                 found.append((doubts, number, _SEPARATORS.index(separator), names))
     if not found:
-        return Form(",", None, 0, [])
+        return Form(",", None, 0, [], as_text={0})
     _, number, at, names = min(found)
     rows = {n: line for n, line in head.items() if n > number and not line.startswith(_MARKS)}
     # Unquoted, 1,001 could be a row's name and an integer, or one number.
     if len(names) > 1 and not all(map(_THOUSANDS.search, rows.values())):
         names = _with_row_names(names, [split(line, _SEPARATORS[at]) for line in rows.values()])
-    return Form(_SEPARATORS[at], names, number, [])
+    return Form(_SEPARATORS[at], names, number, [], as_text=set(range(len(names))))
 
 
 def form_of_signals(lines: Lines, label: object = None) -> Form:
     """The rows are mostly numbers, and the header, if there is one, stands above them."""
     head = head_of(lines)
     plain = {n: line for n, line in head.items() if not re.match(r'"?[#%]+(\s|$)', line)} or head
-    separator = _separator([line[:2000] for line in plain.values()][-20:])
+    separator = _separator(plain)
     cells = {number: split(line, separator) for number, line in plain.items()}
     labels = {*LABELS, fold(label)} if label is not None else set(LABELS)
     titles: list[int] = []
@@ -110,10 +110,10 @@ def form_of_instants(lines: Lines, as_text: Sequence[str]) -> Form:
     """A row for each instant, of any width; or a list of files, which has the column `path`."""
     form = form_of_named("path", lines)
     if form.header:
-        return replace(form, as_text=set(range(len(form.header))))
+        return form
     head = head_of(lines)
     plain = {n: line for n, line in head.items() if not line.startswith(_MARKS)}
-    separator = _separator([line[:2000] for line in plain.values()][-20:])
+    separator = _separator(plain)
     cells = {number: split(line.lstrip("#% "), separator) for number, line in head.items()}
     last = max([cells[number] for number in plain][-5:], key=len, default=[])
     numeric = [at for at, cell in enumerate(last) if is_number(cell)]
@@ -166,7 +166,9 @@ def comments(rows: Lines, separator: str) -> list[int]:
     return [number for number, cells in marked.items() if is_comment(cells)]
 
 
-def _separator(lines: list[str]) -> str:
+def _separator(head: Lines) -> str:
+    """The first of `_SEPARATORS` that parts the last lines into many numbers."""
+    lines = [line[:2000] for line in head.values()][-20:]
     found = {
         mark: sum(is_number(cell) for line in lines for cell in split(line, mark))
         for mark in _SEPARATORS

@@ -3,9 +3,9 @@
 import csv
 import io
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,17 +14,19 @@ import pandas as pd
 from pandas.api.types import is_any_real_numeric_dtype
 
 from parity_bench import limits
-from parity_bench.arrays import Floats
+from parity_bench.arrays import Floats, blocks
 from parity_bench.errors import InputError, listed
 from parity_bench.task.names import fold
 from parity_bench.task.read.columns import runs
 from parity_bench.task.read.form import Cells, Form, comments, head_of, split
 from parity_bench.task.read.text import Lines, as_numbers, is_number, numbered_lines, read_lines
+from parity_bench.task.threads import in_threads
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 PARQUET = (".parquet", ".pq")
 _FRACTION = re.compile(r"[-+−]?[0-9]*([.,])[0-9]+([eE].*)?")
-_END_COLUMNS, _PIECE_CELLS = 4, 2**22
+_END_COLUMNS = 4
+_PIECE_CELLS = 2**21
 _PANDAS = tuple(map(int, pd.__version__.split(".")[:2]))
 # Before 3.1, pandas' default parser can be off in the last bit.
 _EXACT: dict[str, Any] = {"float_precision": "round_trip"} if _PANDAS < (3, 1) else {}
@@ -60,8 +62,8 @@ class Table:
         """These columns of one piece. NaN is a missing value."""
         cells = piece.reindex(columns=places)
         numeric = np.array([is_any_real_numeric_dtype(kind) for kind in cells.dtypes])
-        values = np.empty(cells.shape)
-        values[:, numeric] = cells.loc[:, numeric].to_numpy(np.float64, na_value=np.nan)
+        parsed = cells.loc[:, numeric].reindex(columns=places)
+        values = np.array(parsed.to_numpy(np.float64, na_value=np.nan), order="C")
         if not numeric.all():
             texts = cells.loc[:, ~numeric].to_numpy(object)
             flat = pd.Series(texts.ravel(), cells.index.repeat(texts.shape[1]))
@@ -78,11 +80,12 @@ def read_table(file: Path, find_form: Callable[[Lines], Form], limit: int) -> Ta
     lines, notes = _workbook(file, limit) if suffix in WORKBOOKS else (read_lines(file, limit), [])
     form = find_form(lines)
     rows = {number: line for number, line in lines.items() if number > form.start}
-    skipped = comments(rows, form.separator)
+    if form.titles:
+        notes.append(f"Lines skipped as a title: {listed(list(map(str, form.titles)))}.")
+    if skipped := comments(rows, form.separator):
+        notes.append(f"Lines skipped as comments: {listed(list(map(str, skipped)))}.")
     for number in skipped:
         del rows[number]
-    for what, numbers in (("a title", form.titles), ("comments", skipped)):
-        notes += [f"Lines skipped as {what}: {listed(list(map(str, numbers)))}."] if numbers else []
     if not rows:
         raise InputError("it has no rows. Write one on each line.")
     return _from_text(_whole_records(rows, form.separator), form, tuple(notes))
@@ -126,7 +129,7 @@ def _workbook(file: Path, limit: int) -> tuple[Lines, list[str]]:
 
 def _whole_records(rows: Lines, separator: str) -> Lines:
     """Join the lines of a quoted cell. pandas would let a stray quote swallow the rows after it."""
-    if not any(line.count('"') % 2 for line in rows.values()):
+    if not any(line.count('"') % 2 for line in rows.values() if '"' in line):
         return rows
     numbers, lines, records, done = list(rows), list(rows.values()), {}, 0
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
@@ -149,10 +152,12 @@ def _from_text(rows: Lines, form: Form, notes: tuple[str, ...]) -> Table:
         if match
     ]
     decimal = "," if 2 * sum(mark == "," for _, mark in marks) > len(marks) else "."
-    as_text = _text_columns(form, max(map(len, head.values())), {at for at, _ in marks})
-    pieces = list(_pieces(rows, form.separator, decimal, as_text))
-    used = [np.flatnonzero(piece.notna().any()) for piece in pieces]
-    width = 1 + max(int(columns.max(initial=0)) for columns in used)
+    as_text = form.as_text
+    if as_text is None:
+        as_text = _text_columns(form.header or [], head) - {at for at, _ in marks}
+    parse = partial(_parsed, rows, form.separator, decimal, as_text)
+    pieces = in_threads(parse, _pieces(rows, form.separator))
+    width = max(map(_width, pieces))
     if form.header and width > len(form.header):
         beyond = [piece.iloc[:, len(form.header) :].dropna(how="all") for piece in pieces]
         raise InputError(
@@ -163,49 +168,50 @@ def _from_text(rows: Lines, form: Form, notes: tuple[str, ...]) -> Table:
     return Table(names, bool(form.header), pieces, notes, head, form.separator, decimal)
 
 
-def _text_columns(form: Form, width: int, fractions: set[int]) -> set[int]:
-    """Those that may hold labels, ids or long integers, which pandas would round or respell."""
-    if form.as_text is not None:
-        return form.as_text
-    names = form.header or []
-    if "integer" in map(fold, names) or width == 1:
-        exact = {at for at, name in enumerate(names) if fold(name) == "integer"} or {0}
-        fractions = fractions - exact
+def _text_columns(names: list[str], head: Cells) -> set[int]:
+    """Those that may hold labels or ids, which pandas would round or respell."""
+    width = max(map(len, head.values()))
     ends = {*range(_END_COLUMNS), *range(width - _END_COLUMNS, width)}
     numbered = {at for run in runs(names, range(len(names))) if len(run) > 3 for _, at in run}
     worded = {at for at, name in enumerate(names) if at not in numbered and not is_number(name)}
-    return (ends | worded) - fractions
+    return ends | worded
 
 
-def _pieces(rows: Lines, separator: str, decimal: str, as_text: set[int]) -> Iterator[pd.DataFrame]:
-    by_size: dict[int, list[int]] = defaultdict(list)
-    widest: dict[int, int] = defaultdict(int)
-    cells = 0
-    for number, line in rows.items():
-        width = len(line.split()) if separator == " " else line.count(separator) + 1
-        size, cells = width.bit_length(), cells + width
-        by_size[size].append(number)
-        widest[size] = max(widest[size], width)
-    limits.check_size("cells", cells, limits.TABLE_CELLS, "Use fewer rows or columns.")
-    for size, numbers in by_size.items():
-        lines = pd.Index(numbers, name="line")
-        chunks = pd.read_csv(
-            io.BytesIO("\n".join(map(rows.__getitem__, numbers)).encode()),
+def _pieces(rows: Lines, separator: str) -> list["pd.Series[int]"]:
+    """For each piece of the table, how many cells each of its lines has at most."""
+    counts = [len(s.split()) if separator == " " else s.count(separator) + 1 for s in rows.values()]
+    limits.check_size("cells", sum(counts), limits.TABLE_CELLS, "Use fewer rows or columns.")
+    widths = pd.Series(counts, pd.Index(list(rows), name="line"))
+    return [
+        alike.iloc[part]
+        for _, alike in widths.groupby(np.frexp(counts)[1], sort=False)
+        for part in blocks(len(alike), min(int(alike.max()), 1_000), _PIECE_CELLS)
+    ]
+
+
+def _parsed(
+    rows: Lines, separator: str, decimal: str, as_text: set[int], widths: "pd.Series[int]"
+) -> pd.DataFrame:
+    try:
+        piece: pd.DataFrame = pd.read_csv(
+            io.BytesIO("\n".join([rows[line] for line in widths.index]).encode()),
             sep=r"\s+" if separator == " " else separator,
             decimal=decimal,
             header=None,
-            names=range(widest[size]),
+            names=range(widths.max()),
             dtype=dict.fromkeys(as_text, "string"),
             keep_default_na=False,
             na_values=["", "NaN", "nan"],
             skipinitialspace=True,
             skip_blank_lines=False,
             low_memory=False,
-            chunksize=max(1_000, _PIECE_CELLS // widest[size]),
             **_EXACT,
         )
-        try:
-            for chunk in chunks:
-                yield chunk.set_axis(lines[chunk.index])
-        except pd.errors.ParserError as error:
-            raise InputError(f"a line is not valid CSV ({error}). Check its quotes.") from None
+    except pd.errors.ParserError as error:
+        raise InputError(f"a line is not valid CSV ({error}). Check its quotes.") from None
+    return piece.set_axis(widths.index[piece.index])
+
+
+def _width(piece: pd.DataFrame) -> int:
+    """Up to the last column that is not empty."""
+    return next((at + 1 for at in reversed(range(piece.shape[1])) if piece[at].count()), 1)

@@ -15,7 +15,7 @@ import pandas as pd
 from parity_bench.arrays import Floats
 from parity_bench.errors import InputError
 from parity_bench.limits import check_size
-from parity_bench.task.spelling import MISSING
+from parity_bench.task.spelling import MISSING, NUMBER
 
 Lines = dict[int, str]  # by their numbers
 COMPRESSED: dict[str, Callable[..., IO[str]]] = {
@@ -23,7 +23,7 @@ COMPRESSED: dict[str, Callable[..., IO[str]]] = {
     ".bz2": bz2.open,
     ".xz": lzma.open,
 }
-_NUMBER = r"[-+−]?(([0-9]+[.,]?[0-9]*|[.,][0-9]+)(e[-+−]?[0-9]+)?|inf|infinity)"
+_SAMPLE = re.compile(rf"(?:{NUMBER}|[-+]?inf(?:inity)?)")
 
 
 def read_lines(file: Path, limit: int) -> Lines:
@@ -37,37 +37,36 @@ def read_lines(file: Path, limit: int) -> Lines:
 
 
 def numbered_lines(stream: IO[str], limit: int) -> Lines:
-    lines, size, number = {}, 0, 0
-    while line := stream.readline(limit + 1):
-        size, number = size + len(line), number + 1
+    lines = {}
+    size = 0
+    for number, line in enumerate(iter(lambda: stream.readline(limit + 1), ""), start=1):
+        size += len(line)
         check_size("characters", size, limit, "Use fewer rows.")
-        if line.count("\0") > 1:
+        if line.find("\0") != line.rfind("\0"):
             raise InputError(
                 f"line {number} is not text. Save a table as UTF-8, since UTF-16 cannot be read. "
                 "Raw recordings, such as WAV or MATLAB files, need task=recordings."
             )
         if line[:9].casefold() == "@relation":
             raise InputError("ARFF cannot be read. Use the set's .ts, .tsv or .txt files.")
-        if line.strip(' \t\n,;|"\xa0'):
-            lines[number] = line.strip(" \n").replace(
-                "\0", "\\x00"
-            )  # pandas would end a cell there
+        if line.lstrip(' \t\n,;|"\xa0'):
+            lines[number] = line.strip(" \n").replace("\0", "\\x00")  # pandas ends a cell there
     return lines
 
 
 def is_number(cell: str) -> bool:
     """Also true for a mark of a missing value."""
-    text = cell.strip().casefold()
-    return bool(text) and (text in MISSING or bool(re.fullmatch(_NUMBER, text)))
+    text = cell.strip().casefold().replace("−", "-")
+    return bool(text) and (text in MISSING or bool(_SAMPLE.fullmatch(text)))
 
 
 def as_numbers(cells: "pd.Series[str]", decimal: str = ".") -> Floats:
     """NaN where a value is missing. The index holds each cell's line."""
     texts = cells.astype("string[pyarrow]").fillna("").str.strip().str.lower()
     if texts.str.contains("[^ -~]").any():  # such as full-width digits
-        texts = texts.str.normalize("NFKC")
+        texts = texts.str.normalize("NFKC").str.replace("−", "-")
     missing = texts.isin(MISSING)
-    valid = missing | texts.str.fullmatch(_NUMBER.replace("[.,]", f"[{decimal}]"))
+    valid = missing | texts.str.fullmatch(_SAMPLE.pattern.replace("[.,]", f"[{decimal}]"))
     if not valid.all():
         at = int(np.argmin(valid))
         raise InputError(
@@ -75,5 +74,5 @@ def as_numbers(cells: "pd.Series[str]", decimal: str = ".") -> Floats:
             f"sample. Write a number with the decimal mark {decimal!r} and no unit or thousands "
             "separator, or NaN if it is missing. In a table, task.columns chooses the samples."
         )
-    plain = texts.mask(missing, "nan").str.replace(",", ".").str.replace("−", "-")
+    plain = texts.mask(missing, "nan").str.replace(",", ".")
     return np.asarray(plain.astype("float64[pyarrow]").to_numpy(np.float64, na_value=np.nan))

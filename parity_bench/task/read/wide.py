@@ -21,6 +21,7 @@ from parity_bench.task.read.table import Table, read_table
 from parity_bench.task.shape import Layout, Shape
 from parity_bench.task.source import Keys, Source, place
 from parity_bench.task.spelling import Values, meaning
+from parity_bench.task.threads import in_threads
 
 _THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _SMALL = re.compile(r"[-+]?[0-9]{1,3}")
@@ -148,14 +149,7 @@ def _source(
     table: Table, channels: Channels, label: int | None, groups: Sequence[int] = ()
 ) -> Source:
     _refuse_thousands(table, channels[0])
-    parts, filled = [], 0
-    for piece in table.pieces:
-        inside = np.array(channels) < piece.shape[1]
-        own = np.array(channels)[:, : 1 + np.flatnonzero(inside.any(axis=0)).max(initial=0)]
-        values = table.numbers(piece, own.ravel().tolist()).reshape(len(piece), *own.shape)
-        part, count = completed(Signals.of(values), partial(place, piece.index))
-        parts.append(part)
-        filled += count
+    parts, filled = zip(*in_threads(partial(_signals, table, channels), table.pieces), strict=True)
     names, used = table.names, [at for channel in channels for at in channel]
     signals = Signals.joined(parts)[np.concatenate([p.index for p in table.pieces]).argsort()]
     signals = replace(signals, columns=tuple(names[at] for at in used if table.has_header))
@@ -170,7 +164,15 @@ def _source(
     note += f"Samples: {listed(spans)}."
     note += f" Not used: {listed([names[at] for at in sorted(spare)])}." if spare else ""
     name = None if label is None else names[label]
-    return Source(signals, facts, name, (note, *table.notes), filled, any_case=True)
+    return Source(signals, facts, name, (note, *table.notes), sum(filled), any_case=True)
+
+
+def _signals(table: Table, channels: Channels, piece: pd.DataFrame) -> tuple[Signals, int]:
+    """Those of one piece, which may be narrower than the table, and how many values were filled."""
+    inside = np.array(channels) < piece.shape[1]
+    own = np.array(channels)[:, : 1 + np.flatnonzero(inside.any(axis=0)).max(initial=0)]
+    values = table.numbers(piece, own.ravel().tolist()).reshape(len(piece), *own.shape)
+    return completed(Signals.of(values), partial(place, piece.index))
 
 
 def _spare_samples(table: Table, others: list[int], used: list[int]) -> set[int]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -66,9 +67,13 @@ def choose(
 
 
 def _may_be_channel(name: str, values: NDArray[Any], roles: Sequence[str]) -> bool:
+    return values.dtype != object and fold(name) not in roles and not _names_a_fact(name)
+
+
+@lru_cache(maxsize=4096)  # thousands of files have the same few names
+def _names_a_fact(name: str) -> bool:
     own = name.rpartition(".")[2] if name.rpartition(".")[2].isalpha() else name  # in a struct
-    named = fold(name) in roles or is_no_sample(own) or is_time(own) or is_marker(own)
-    return values.dtype != object and not named
+    return is_no_sample(own) or is_time(own) or is_marker(own)
 
 
 def _asked(

@@ -57,11 +57,11 @@ class Contents:
 
 def read_contents(file: Path, as_text: Sequence[str]) -> Contents:
     limits.check_size("bytes", file.stat().st_size, limits.SIGNAL_FILE_BYTES, "Split the file.")
-    if is_table(file):
-        return of_table(open_table(file, as_text), as_text)
-    if (reader := READERS.get(file.suffix.casefold())) is None:
+    if reader := READERS.get(file.suffix.casefold()):
+        return guarded(reader, file)
+    if not is_table(file):
         raise InputError(f"its format is unknown. Save it as a table, or as {', '.join(READERS)}.")
-    return guarded(reader, file)
+    return of_table(open_table(file, as_text), as_text)
 
 
 def guarded(reader: Callable[[Path], Read], file: Path) -> Read:
