@@ -74,7 +74,7 @@ def _originals_of_one_length(signals: Signals) -> Places:
 
 
 def _query(
-    tree: "KDTree[None, None]", points: Floats, ranks: int | list[int], reach: float = np.inf
+    tree: "KDTree[None, None]", points: Floats, ranks: int | list[int], reach: float
 ) -> tuple[Floats, Places]:
     """The distances and places of neighbours. Threads only pay for many points."""
     threads = workers() if len(points) > 1_000 else 1
@@ -130,9 +130,10 @@ def _are_copies(
         same[rows] = explained.all(axis=1)
     worst = errors.max(axis=1)
     rows = np.flatnonzero((same | (worst <= _SMALL)) & (worst > _ARITHMETIC))
-    crowd = _query(tree, here[rows], [min(_CROWD, tree.n)])[0].ravel()
     gaps = np.linalg.norm(here[rows] - there[rows], axis=1)
-    same[rows] = crowd >= np.where(same[rows], _APART, _FAR_APART) * gaps
+    room = np.where(same[rows], _APART, _FAR_APART) * gaps
+    crowd = _query(tree, here[rows], [min(_CROWD, tree.n)], room.max(initial=0))[0]
+    same[rows] = crowd.ravel() >= room
     # Short or simple signals agree by chance. Any two values fit some gain and offset.
     levels = (np.sort(ours[same]) / (4 * errors[same, :, None].clip(_ARITHMETIC))).round()
     free = np.count_nonzero(np.diff(levels, axis=2), axis=2) - 1

@@ -21,7 +21,9 @@ _BITS = 56  # of information in a stretch, so that no two agree by chance
 _FEWEST, _MOST = 4, 12  # fresh samples in a stretch
 _BASE = 0x9E3779B97F4A7C15  # of the rolling hash
 _TURNS = 100  # distinct angles in a radian: coarse enough to survive rounding
-_KEPT_EVERY, _TABLE_BITS = 16, 24
+_KEPT_EVERY = 16
+_TABLE_BITS = 24
+_SIEVE_SIZE = 2**20  # a folded copy of the table, which stays in the processor's cache
 Singles = NDArray[np.float32]
 
 
@@ -41,13 +43,15 @@ def shared_stretches(signals: Signals, caution: int = 1) -> tuple[Places, Places
     wanted[::_KEPT_EVERY] = True
     for _, (sizes, hashes) in found:
         wanted[_slots(hashes[(np.cumsum(sizes) - sizes)[sizes > 0]])] = True
+    sieve = np.asarray(wanted.reshape(-1, _SIEVE_SIZE).any(axis=0))
 
     def compared(block: tuple[Places, tuple[Places, Integers]]) -> tuple[Places, Integers]:
         rows, (sizes, hashes) = block
-        chosen = np.flatnonzero(wanted.take(_slots(hashes)))
-        return np.repeat(rows, np.diff(chosen.searchsorted(sizes.cumsum()), prepend=0)), hashes[
-            chosen
-        ]
+        slots = _slots(hashes)
+        chosen = np.flatnonzero(sieve.take(slots & (_SIEVE_SIZE - 1)))
+        chosen = chosen[wanted[slots[chosen]]]
+        each = np.diff(chosen.searchsorted(sizes.cumsum()), prepend=0)
+        return np.repeat(rows, each), hashes[chosen]
 
     holders, hashes = map(np.concatenate, zip(*in_threads(compared, found), strict=True))
     ordered = np.sort(hashes)
