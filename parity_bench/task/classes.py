@@ -46,10 +46,10 @@ class Classes:
             return labels.view(np.uint8)
         order = self.array.argsort()
         places = order.take(self.array.searchsorted(labels, sorter=order), mode="clip")
-        for label in labels[self.array[places] != labels][:1].tolist():
+        if unknown := labels[self.array[places] != labels][:1].tolist():
             raise InputError(
-                f"The task gives the class {label!r} only outside its data, so no model can learn "
-                "it. Widen data.min and data.max, or use protocol=holdout."
+                f"The task gives the class {unknown[0]!r} only outside its data, so no model can "
+                "learn it. Widen data.min and data.max, or use protocol=holdout."
             )
         return places.astype(np.min_scalar_type(len(self) - 1))
 

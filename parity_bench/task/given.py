@@ -11,7 +11,7 @@ from parity_bench.errors import InputError
 from parity_bench.task.classes import as_labels
 from parity_bench.task.dataset import Dataset
 from parity_bench.task.names import fold
-from parity_bench.task.read.arrays import as_integers, as_signals, is_long, is_one_column
+from parity_bench.task.read.arrays import as_column, as_integers, as_signals, is_long, is_one_column
 from parity_bench.task.roles import dataset_of
 from parity_bench.task.source import Source
 
@@ -42,9 +42,8 @@ def from_arrays(
     """
     if hasattr(X, "toarray"):
         raise InputError("X is a sparse matrix. Pass X.toarray().")
-    limits.check_size(
-        "rows", len(X), limits.SIGNAL_VALUES if is_long(X) else limits.ROWS, "Use fewer."
-    )
+    most_rows = limits.SIGNAL_VALUES if is_long(X) else limits.ROWS
+    limits.check_size("rows", len(X), most_rows, "Use fewer.")
     index: Any = X.index if isinstance(X, pd.DataFrame) else pd.RangeIndex(len(X))
     if index.nlevels > 1 and len(y) < len(X) and not is_long(X):  # a label for each instance
         X = X.rename_axis([*index.names[:-1], "time"])
@@ -53,36 +52,26 @@ def from_arrays(
         groups = None if groups is None else _by_instance(groups, index, "groups")
         index = index.droplevel(-1).unique()
     inputs, filled = (as_integers(X).ravel(), 0) if is_one_column(X) else as_signals(X, time_axis)
-    facts = {"y": as_labels(_column(y), len(inputs))}
+    facts = {"y": as_labels(as_column(y), len(inputs))}
     if groups is not None:
         if group is not None:
             raise InputError(f"Both groups and task.group={group} are given. Drop one.")
-        facts["groups"], group = _column(groups), "groups"
+        facts["groups"], group = as_column(groups), "groups"
         if facts["groups"].shape != (len(inputs),):
             raise InputError(f"groups must name a group for each of the {len(inputs):,} rows.")
     for level, name in enumerate(index.names):
         if (name is not None or index.nlevels > 1) and fold(name) not in facts:
-            facts[f"level_{level}" if name is None else str(name)] = np.asarray(
-                index.get_level_values(level)
-            )
+            key = f"level_{level}" if name is None else str(name)
+            facts[key] = np.asarray(index.get_level_values(level))
     frame = pd.DataFrame(facts).rename_axis("row")
     return dataset_of(Source(inputs, frame, "y", (), filled), group, rate=rate)
-
-
-def _column(values: Any) -> Any:
-    """A masked value is missing."""
-    if np.ma.is_masked(values):
-        values = np.where(values.mask, np.array(None), values)
-    array = np.asarray(values)
-    array = np.char.decode(array, errors="backslashreplace") if array.dtype.kind == "S" else array
-    return array.ravel() if array.shape[1:] == (1,) else array
 
 
 def _by_instance(values: Any, index: Any, name: str) -> Any:
     """One value for each instance, from one for each instance or for each instant."""
     codes, instances = index.droplevel(-1).factorize()
     if len(values) == len(index):
-        column = pd.Series(_column(values)).groupby(codes)
+        column = pd.Series(as_column(values)).groupby(codes)
         if (mixed := column.nunique(dropna=False) > 1).any():
             raise InputError(
                 f"{name} changes within the instance {instances[mixed.argmax()]}. Mend it."

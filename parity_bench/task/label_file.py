@@ -18,7 +18,8 @@ def read_labels(
     """Classes are in the order of their numbers or of the alphabet, with the positive one last."""
     if path is None:
         raise InputError("task=file needs a file. Add task.path=labels.csv.")
-    data = dataset_of(source := read_integers(path, labelled=True), group, classes)
+    source = read_integers(path, labelled=True)
+    data = dataset_of(source, group, classes)
     values, names = data.classes.values, data.classes.names
     meanings = list(map(meaning, names))
     order = list(range(len(names)))

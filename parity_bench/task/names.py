@@ -32,6 +32,11 @@ def fold(name: object) -> str:
     return str(name).strip().casefold()
 
 
+def as_list(setting: object) -> list[object]:
+    """The items of a setting that takes one value or a list."""
+    return list(setting) if isinstance(setting, list | tuple) else [setting]
+
+
 @lru_cache(maxsize=4096)
 def group_word(name: str) -> str | None:
     """Which of `GROUPS` this name spells, as in `Subject ID`, `subj_no` or `records`."""
@@ -42,7 +47,7 @@ def group_word(name: str) -> str | None:
 
 
 def usual_groups(names: Sequence[str]) -> list[str]:
-    """In order of choice. A short form, such as `sid`, may mean something else than a person."""
+    """The names of groups among these, best first. A short form, such as `sid`, is less sure."""
 
     def order(name: str) -> tuple[bool, bool, int, int]:
         word = str(group_word(name))
@@ -57,12 +62,12 @@ def is_time(name: str) -> bool:
 
 
 def is_clock(name: str) -> bool:
-    """Unlike a counter of samples, a clock does not wrap around."""
+    """Whether the column holds times. Unlike a counter of samples, they do not wrap around."""
     return bool(_CLOCK.fullmatch(fold(name)))
 
 
 def is_marker(name: str) -> bool:
-    """A channel in which a recorder notes the stimuli, and so the labels."""
+    """Whether this is a channel in which a recorder notes the stimuli, and so the labels."""
     return bool(_MARKER.fullmatch(fold(name)))
 
 

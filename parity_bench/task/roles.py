@@ -13,7 +13,7 @@ from parity_bench.task import leaks, links
 from parity_bench.task.classes import Classes, Value
 from parity_bench.task.dataset import Dataset
 from parity_bench.task.inputs import Signals
-from parity_bench.task.names import PEOPLE, find, fold, group_word, usual_groups
+from parity_bench.task.names import PEOPLE, as_list, find, fold, group_word, usual_groups
 from parity_bench.task.selection import select
 from parity_bench.task.source import Source
 from parity_bench.task.spelling import TRUTH, Values
@@ -104,11 +104,10 @@ def _labels(source: Source) -> tuple[Labels, Classes, list[str]]:
     notes = _check_classes(source, values) if source.files else []
     limits.check_size("classes", len(values.meanings), limits.CLASSES, "Merge some.")
     own: list[Value] = list(values.spellings)
-    if from_text := not source.files and isinstance(source.facts[str(source.label)].iloc[0], str):
-        # Text that a caller in Python gave comes back from `predict` as it was.
-        own = list(
-            source.facts[str(source.label)].groupby(values.codes).agg(lambda own: own.mode()[0])
-        )
+    column = source.facts[str(source.label)]
+    from_text = not source.files and isinstance(column.iloc[0], str)
+    if from_text:  # text that a caller in Python gave comes back from `predict` as it was
+        own = list(column.groupby(values.codes).agg(lambda cells: cells.mode()[0]))
     numbers = [meant for meant in values.meanings if isinstance(meant, int) and abs(meant) < 2**63]
     if len(numbers) == len(own) and not from_text:
         truths = all(fold(text) in TRUTH for text in values.spellings)
@@ -138,7 +137,8 @@ def _check_classes(source: Source, values: Values) -> list[str]:
     if count < 2:
         raise source.error(f"every label is {values.spellings[0]}. Add a second class.{hint}")
     rarest = int(np.flatnonzero(sizes == sizes.min())[-1])
-    rare, row = f"has the class {values.spellings[rarest]!r}, which", values.first_row(rarest)
+    rare = f"has the class {values.spellings[rarest]!r}, which"
+    row = values.first_row(rarest)
     cure = f"Correct the label, add training rows or remove the class.{hint}"
     if sizes[rarest] == 0:
         raise source.error(f"{rare} no training row has. {cure}", row)
@@ -154,9 +154,8 @@ def _check_classes(source: Source, values: Values) -> list[str]:
 def _group_columns(source: Source, asked: object, labels: Labels) -> list[str]:
     names = list(map(str, source.facts))
     if asked is not None:
-        items = asked if isinstance(asked, list | tuple) else [asked]
         with source.naming():
-            found = [names[find(names, item, "task.group")] for item in items]
+            found = [names[find(names, item, "task.group")] for item in as_list(asked)]
         if found == [source.label]:
             raise source.error("the label and the group are one column. Set task.group to another.")
         return found
@@ -173,7 +172,7 @@ def _groups(source: Source, columns: list[str]) -> Rows | None:
 
 
 def _each_integer_once(source: Source, data: Dataset) -> Dataset:
-    """Neither the order of the rows nor a repeated row changes the result."""
+    """The distinct integers in ascending order, so that neither order nor repeats matter."""
     integers, labels, groups = data.integers, data.labels, data.groups
     _, first, places = np.unique(integers, return_index=True, return_inverse=True)
     for role, values in (("label", labels), ("group", groups)):
@@ -184,12 +183,8 @@ def _each_integer_once(source: Source, data: Dataset) -> Dataset:
                 f"has {integers[row]}, but {earlier} has it with another {role}. Keep one of them.",
                 row,
             )
-    kept = None if groups is None else numbered(groups[first])
-    names = (
-        ()
-        if groups is None
-        else names_of(kept, pd.DataFrame(np.array(data.group_names)[groups[first]]))
-    )
-    return replace(
-        data, inputs=integers[first], labels=labels[first], groups=kept, group_names=names
-    )
+    data = replace(data, inputs=integers[first], labels=labels[first])
+    if groups is None:
+        return data
+    names = tuple(data.group_names[group] for group in pd.unique(groups[first]))
+    return replace(data, groups=numbered(groups[first]), group_names=names)

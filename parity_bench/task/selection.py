@@ -7,6 +7,7 @@ import pandas as pd
 
 from parity_bench.arrays import Places
 from parity_bench.errors import InputError, listed
+from parity_bench.task.names import as_list
 from parity_bench.task.source import Source
 from parity_bench.task.spelling import Meaning, Values, meaning
 
@@ -65,7 +66,7 @@ def _new_labels(classes: object, any_case: bool) -> dict[Meaning, str]:
         )
     new: dict[Meaning, str] = {}
     for name, labels in classes.items():
-        for label in labels if isinstance(labels, list | tuple) else [labels]:
+        for label in as_list(labels):
             if new.setdefault(meaning(label, any_case), str(name)) != str(name):
                 raise InputError(f"task.classes puts the label {label!r} in two classes. Keep one.")
     return new

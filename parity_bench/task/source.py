@@ -11,7 +11,7 @@ import pandas as pd
 from parity_bench.arrays import Places
 from parity_bench.errors import InputError
 from parity_bench.task.inputs import Inputs, Signals
-from parity_bench.task.names import fold
+from parity_bench.task.names import as_list, fold
 from parity_bench.task.shape import Layout
 
 
@@ -29,7 +29,7 @@ class Keys:
         """The columns that task.group names."""
         if self.group is None or fold(self.group) == "none":
             return []
-        return list(self.group) if isinstance(self.group, list | tuple) else [self.group]
+        return as_list(self.group)
 
 
 @dataclass(frozen=True, eq=False)

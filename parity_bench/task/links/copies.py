@@ -20,8 +20,12 @@ _ARITHMETIC = 2e-5  # what a few steps in single precision leave
 _COARSEST = 0.1  # rounding that is coarser than this makes distinct signals equal
 _SMALL = 0.01
 _CROWD = 24  # the neighbour whose distance says how alike signals are hereabouts
-_APART, _FAR_APART = 5, 30  # that distance over the pair's, with and without rounding to explain it
-_DIMENSIONS, _REACH, _NEIGHBOURS = 6, 0.13, 2  # of the search for candidates
+_APART = 5  # that distance over the pair's, where rounding explains the error
+_FAR_APART = 30  # and where it does not
+# Of the search for candidates.
+_DIMENSIONS = 6
+_REACH = 0.13
+_NEIGHBOURS = 2
 _PROBES = 16  # samples of each signal that rule out nearly all candidates
 _BITS_PER_VALUE = 10  # at most; values may be small whole numbers, which often agree by chance
 

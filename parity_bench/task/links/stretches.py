@@ -18,7 +18,8 @@ from parity_bench.task.threads import in_threads
 
 _RECENT = 4  # samples
 _BITS = 56  # of information in a stretch, so that no two agree by chance
-_FEWEST, _MOST = 4, 12  # fresh samples in a stretch
+_FEWEST = 4  # fresh samples in a stretch
+_MOST = 12
 _BASE = 0x9E3779B97F4A7C15  # of the rolling hash
 _TURNS = 100  # distinct angles in a radian: coarse enough to survive rounding
 _KEPT_EVERY = 16

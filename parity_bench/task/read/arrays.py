@@ -30,7 +30,7 @@ def is_long(X: Any) -> bool:
 
 
 def as_integers(X: Any) -> Integers:
-    """With every digit: NumPy and scikit-learn turn some columns of large integers into floats."""
+    """X as exact integers. NumPy's and scikit-learn's conversions may round large ones."""
     if type(X) is np.ndarray and X.dtype != object:
         values = X
     else:
@@ -90,6 +90,15 @@ def as_signals_like(X: Any, shape: Shape) -> Signals:
     return signals
 
 
+def as_column(values: Any) -> Any:
+    """Labels or groups as an array, with None for a masked value, and text for bytes."""
+    if np.ma.is_masked(values):
+        values = np.where(values.mask, np.array(None), values)
+    array = np.asarray(values)
+    array = np.char.decode(array, errors="backslashreplace") if array.dtype.kind == "S" else array
+    return array.ravel() if array.shape[1:] == (1,) else array
+
+
 def _whole_beside_run(X: Any, names: Sequence[str]) -> list[str]:
     """Columns of integers beside a numbered run of decimal samples, such as `animal`."""
     if is_long(X) or not (found := runs(names, range(len(names)))):
@@ -139,7 +148,7 @@ def _from_list(rows: list[Floats], axis: int | None) -> tuple[Signals, int]:
 
 
 def _from_long(X: Any) -> Signals:
-    """Instances come in the order in which they first appear."""
+    """A signal for each instance, in the order in which they first appear."""
     if not X.index.is_unique:
         raise InputError(f"X has the instant {X.index[X.index.duplicated()][0]} twice. Keep one.")
     instances = X.index.droplevel(-1).factorize()[0]
@@ -148,7 +157,7 @@ def _from_long(X: Any) -> Signals:
 
 
 def _floats(values: Any) -> Floats:
-    """A masked value, or pandas' NA, is missing."""
+    """The values as floats, with NaN for a masked one and for pandas' NA."""
     try:
         if np.iscomplexobj(values):
             raise TypeError("they are complex")

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 
 from parity_bench.errors import InputError, listed
-from parity_bench.task.names import find, fold, group_word, is_index
+from parity_bench.task.names import as_list, find, fold, group_word, is_index
 
 Channels = list[list[int]]  # the places of each channel's columns
 
@@ -16,11 +16,10 @@ _SIGNED_OR_FRACTIONAL = re.compile(r"-[0-9]+|-?[0-9]*[.,][0-9]+")
 
 
 def sample_columns(names: Sequence[str], free: list[int], asked: object) -> Channels:
-    """`free` are the columns that have no other role, and `asked` is task.columns."""
+    """Each channel's columns. `free` are those with no other role, and `asked` is task.columns."""
     if asked is None:
         return [_unasked(names, free)]
-    items = asked if isinstance(asked, list | tuple) else [asked]
-    channels = [_named(names, free, fold(item)) for item in items]
+    channels = [_named(names, free, fold(item)) for item in as_list(asked)]
     if all(len(channel) == 1 for channel in channels):
         channels = [[channel[0] for channel in channels]]
     lengths = [len(channel) for channel in channels]
@@ -86,7 +85,7 @@ def _is_id(name: str) -> bool:
 
 
 def place_of(names: Sequence[str], name: object, key: str) -> int:
-    """Where columns have only numbers, -1 is the last."""
+    """The place of this column. Where columns have only numbers, -1 is the last."""
     counted = names[0] == "0" and names[-1] == str(len(names) - 1)
     if counted and re.fullmatch(r"-[0-9]{1,9}", fold(name)):
         name = len(names) + int(fold(name))

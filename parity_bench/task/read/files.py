@@ -53,12 +53,11 @@ def read_new_inputs(path: str, data: Dataset, task: Mapping[str, object]) -> Sou
     shape = Shape.of(data.signals)
     keys = Keys(task.get("label"), task.get("group"), task.get("columns"))
     with naming(file := Path(path).expanduser(), "the file's name"):
-        if (kind := format_of(file)) == ".ts":
+        if format_of(file) == ".ts":
             source = read_ts(file, labelled=False)
-        elif kind == ".npz":
-            source = read_npz(
-                file, Keys(time_axis=shape.time_axis if shape.channels > 1 else None), False
-            )
+        elif format_of(file) == ".npz":
+            axis = shape.time_axis if shape.channels > 1 else None
+            source = read_npz(file, Keys(time_axis=axis), labelled=False)
         else:
             table = wide.open_table(file, keys)
             source = wide.unlabelled(table, keys, shape, data.layout)
@@ -69,15 +68,12 @@ def read_new_inputs(path: str, data: Dataset, task: Mapping[str, object]) -> Sou
 
 
 def _check_is_label(column: "pd.Series[str]", data: Dataset) -> None:
-    """Decimals where a label was expected are a sample, and the signals are then too long."""
-    meanings = set(Values.of(column, any_case=True).meanings)
-    if any(
-        isinstance(meant, Decimal) for meant in meanings - set(map(meaning, data.classes.names))
-    ):
+    """Refuse decimals where a label was expected: they are a sample of too long a signal."""
+    strange = set(Values.of(column, any_case=True).meanings) - set(map(meaning, data.classes.names))
+    if any(isinstance(meant, Decimal) for meant in strange):
         raise InputError(
             "it has no header and a column more than the training signals, but column "
-            f"{column.name} "
-            "holds no labels. Give signals of the same length."
+            f"{column.name} holds no labels. Give signals of the same length."
         )
 
 
@@ -92,11 +88,11 @@ def _read(file: Path, keys: Keys, like: Source | None) -> Source:
         return wide.labelled(wide.open_table(file, keys), keys, like)
     if keys.columns is not None or (kind == ".ts" and keys.label is not None):
         raise InputError("only a table has columns. Drop task.label and task.columns.")
-    return read_ts(file, True) if kind == ".ts" else read_npz(file, keys, True)
+    return read_ts(file, labelled=True) if kind == ".ts" else read_npz(file, keys, labelled=True)
 
 
 def _pair(folder: Path, test_file: Path | None = None) -> list[Path]:
-    """Of several sets, the one named like the folder: the archives ship others beside it."""
+    """A folder's training and test file. Of several sets, that which is named like the folder."""
     if test_file is not None:
         raise InputError("a folder has its own test file. Drop task.test_path, or name two files.")
     found = {
@@ -127,26 +123,22 @@ def _joined(train: Source, test: Source, keys: Keys) -> Source:
     limits.check_signals(len(ours) + len(theirs), ours.samples.size + theirs.samples.size)
     spelt = {fold(name): name for name in train.facts} | {fold(test.label): train.label}
     facts = test.facts.rename(columns=lambda name: spelt.get(fold(name), name))
-    unique = []
+    both = pd.concat([train.facts.astype("string"), facts.astype("string")])
     for name in train.facts.columns.symmetric_difference(facts.columns):
         own = train.facts[name] if name in train.facts else facts[name]
-        if keys.group is None and group_word(name) and not own.duplicated().any():
-            unique.append(name)  # such as the name of each row's file
-        elif keys.group is None and group_word(name):
-            raise InputError(
-                f"only one of the two files has groups, as {name}. Add them to the other, or set "
-                "task.group=none."
-            )
+        if keys.group is None and group_word(name):
+            if own.duplicated().any():
+                raise InputError(
+                    f"only one of the two files has groups, as {name}. Add them to the other, or "
+                    "set task.group=none."
+                )
+            del both[name]  # such as the name of each row's file
+    notes = [f"In the test file: {note}" for note in test.notes if note not in train.notes]
     return replace(
         train,
         inputs=Signals.joined([theirs, ours]),
-        facts=pd.concat([train.facts.astype("string"), facts.astype("string")]).drop(
-            columns=unique
-        ),
-        notes=(
-            *train.notes,
-            *(f"In the test file: {n}" for n in test.notes if n not in train.notes),
-        ),
+        facts=both,
+        notes=(*train.notes, *notes),
         filled=train.filled + test.filled,
         test_rows=len(ours),
     )

@@ -25,7 +25,7 @@ _THOUSANDS = re.compile(r"(?<![0-9.])[0-9]{1,3}[, ][0-9]{3}(?![0-9.])")
 @dataclass(frozen=True)
 class Form:
     separator: str
-    header: list[str] | None
+    header: list[str]  # empty if there is none
     start: int  # the rows come after this line
     titles: list[int]  # the lines that are neither a header, a comment nor a row
     as_text: set[int] | None = None  # the columns that hold no samples, if that is known
@@ -53,7 +53,7 @@ def split(line: str, separator: str) -> list[str]:
 
 
 def form_of_named(column: str, lines: Lines) -> Form:
-    """The header is the line that names this column. A bare list needs none."""
+    """The form of a table whose header names this column, or of a bare list of its values."""
     head, found = head_of(lines), []
     for number, line in head.items():
         for separator in _SEPARATORS:
@@ -65,7 +65,7 @@ def form_of_named(column: str, lines: Lines) -> Form:
                 doubts = unlabelled, len(names) == 1, words, line.startswith("#")
                 found.append((doubts, number, _SEPARATORS.index(separator), names))
     if not found:
-        return Form(",", None, 0, [], as_text={0})
+        return Form(",", [], 0, [], as_text={0})
     _, number, at, names = min(found)
     rows = {n: line for n, line in head.items() if n > number and not line.startswith(_MARKS)}
     # Unquoted, 1,001 could be a row's name and an integer, or one number.
@@ -75,7 +75,7 @@ def form_of_named(column: str, lines: Lines) -> Form:
 
 
 def form_of_signals(lines: Lines, label: object = None) -> Form:
-    """The rows are mostly numbers, and the header, if there is one, stands above them."""
+    """The form of a table whose rows are mostly numbers, with or without a header above them."""
     head = head_of(lines)
     plain = {n: line for n, line in head.items() if not re.match(r'"?[#%]+(\s|$)', line)} or head
     separator = _separator(plain)
@@ -98,7 +98,7 @@ def form_of_signals(lines: Lines, label: object = None) -> Form:
             if fits and (above in plain or _is_header(names, rows, labels)):
                 titles = [n for n in titles if n < above]
                 return Form(separator, _with_row_names(names, rows), above, titles)
-            return Form(separator, None, max(titles, default=0), titles)
+            return Form(separator, [], max(titles, default=0), titles)
         titles.append(number)
     raise InputError(
         "it does not start with rows of numbers. Save a table with one signal on each line, as "
@@ -107,7 +107,7 @@ def form_of_signals(lines: Lines, label: object = None) -> Form:
 
 
 def form_of_instants(lines: Lines, as_text: Sequence[str]) -> Form:
-    """A row for each instant, of any width; or a list of files, which has the column `path`."""
+    """The form of a table with a row for each instant, or of a list of files with `path`."""
     form = form_of_named("path", lines)
     if form.header:
         return form
@@ -131,15 +131,11 @@ def form_of_instants(lines: Lines, as_text: Sequence[str]) -> Form:
     fitting = [number for number in above if len(last) - 1 <= len(cells[number]) <= len(last) + 1]
     fitting = [n for n in fitting if len(cells[n]) >= len(last)] or fitting
     chosen = next((n for n in fitting if n in plain and len(last) > 2), max(fitting, default=0))
-    header = (
-        _with_row_names(cells[chosen], [cells[n] for n in plain if n >= first]) if chosen else None
-    )
-    facts = {
-        at for at, name in enumerate(header or []) if fold(name) in as_text or is_no_sample(name)
-    }
-    return Form(
-        separator, header, first - 1, [n for n in above if n != chosen and n in plain], facts
-    )
+    rows = [cells[number] for number in plain if number >= first]
+    header = _with_row_names(cells[chosen], rows) if chosen else []
+    facts = {at for at, name in enumerate(header) if fold(name) in as_text or is_no_sample(name)}
+    titles = [number for number in above if number != chosen and number in plain]
+    return Form(separator, header, first - 1, titles, facts)
 
 
 def comments(rows: Lines, separator: str) -> list[int]:
@@ -177,7 +173,7 @@ def _separator(head: Lines) -> str:
 
 
 def _is_row(cells: list[str]) -> bool:
-    """Mostly numbers. A single one beside text is a setting, such as `Rate,250`."""
+    """Whether most cells are numbers. A single one beside text is a setting, as in `Rate,250`."""
     numbers, filled = sum(map(is_number, cells)), sum(map(bool, cells))
     return numbers == filled or (numbers > 1 and 2 * numbers > filled)
 
@@ -186,12 +182,8 @@ def _is_header(cells: list[str], below: list[list[str]], labels: set[str]) -> bo
     numbers = _numbers(cells)
     count = list(range(len(numbers) + 1))
     # pandas numbers an array's columns, and calls an unnamed label beside them 0 as well.
-    if len(set(numbers)) > 2 and numbers in (
-        count[:-1],
-        count[1:],
-        [0, *count[:-2]],
-        [*count[:-2], 0],
-    ):
+    countings = count[:-1], count[1:], [0, *count[:-2]], [*count[:-2], 0]
+    if len(set(numbers)) > 2 and numbers in countings:
         return True
     # A title is narrower than the table. A class recurs below, and a column's name does not.
     if len(cells) < max(3, max(map(len, below)) - 1):
@@ -213,11 +205,11 @@ def _numbers(cells: list[str]) -> list[float]:
 
 
 def _is_axis(numbers: list[float]) -> bool:
-    """Such as times or wavelengths."""
+    """Whether the numbers keep rising or falling, as times and wavelengths do."""
     return len(numbers) > 4 and abs(np.sign(np.diff(numbers)).sum()) == len(numbers) - 1
 
 
 def _with_row_names(header: list[str], rows: list[list[str]]) -> list[str]:
-    """R writes a name before each row, and nothing above those names."""
+    """The header, with an empty name in front if each row starts with a name, as R writes it."""
     widths, distinct = set(map(len, rows)), len({cells[0] for cells in rows}) == len(rows)
     return ["", *header] if distinct and widths == {len(header) + 1} else header

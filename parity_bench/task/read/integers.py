@@ -1,6 +1,7 @@
 """Tables with a column `integer`, whose every digit must survive."""
 
 import re
+from decimal import Decimal
 from functools import partial
 from pathlib import Path
 
@@ -17,13 +18,13 @@ from parity_bench.task.source import Source, naming
 # A spreadsheet may write 12 as 12.0 or 12.00. It keeps 15 digits, and 1.000 can mean a thousand.
 _WHOLE = re.compile(r"\+?(?:([0-9]{1,30})|([0-9]{1,15})[.,]00?)")
 _ROUNDED = re.compile(r"[0-9.,]+e\+?[0-9]+|[0-9]{16,}[.,]0+", re.IGNORECASE)
-_EXPONENT = re.compile(r"([1-9])(?:[.,]([0-9]+))?([eE])\+([0-9]{2})")
+_EXPONENT = re.compile(r"[1-9]([.,][0-9]+)?[eE]\+(0[0-9]|1[0-4])")
 _KEPT_DIGITS = 15  # by a spreadsheet, and by R
 _SUSPECT_ROWS = 10
 
 
 def read_integers(path: str, labelled: bool) -> Source:
-    """In the file's order. New integers may also stand alone, one on each line."""
+    """The integers in the file's order. New ones may also stand alone, one on each line."""
     with naming(file := Path(str(path)).expanduser()):
         table = read_table(file, partial(form_of_named, "integer"), limits.FILE_BYTES)
         names = table.names
@@ -57,15 +58,12 @@ def _integer(cell: str, place: str) -> int:
     match = _WHOLE.fullmatch(cell := cell.strip())
     if match and (value := int(match[1] or match[2])) <= LARGEST:
         return value
-    if match := _EXPONENT.fullmatch(cell):
-        first, decimals, letter, power = match.groups("")
-        zeros = int(power) - len(decimals)
+    if _EXPONENT.fullmatch(cell):
+        number = Decimal(cell.replace(",", "."))
         # R writes e, and only where no digit is lost. A spreadsheet writes E, and rounds.
-        by_r = letter == "e" and not decimals.endswith("0")
-        if int(power) < _KEPT_DIGITS and (zeros == 0 or (zeros > 0 and by_r)):
-            return int(first + decimals + "0" * zeros)
-        if int(power) < _KEPT_DIGITS and zeros < 0 and not int(decimals[zeros:]):
-            return int(first + decimals[:zeros])
+        by_r = "e" in cell and "0e" not in cell
+        if number == int(number) and (by_r or int(number.as_tuple().exponent) <= 0):
+            return int(number)
     if _ROUNDED.fullmatch(cell):
         raise InputError(
             f"{place} has {cell!r}, which a spreadsheet may have rounded. Format the column as "

@@ -13,8 +13,10 @@ from numpy.typing import NDArray
 from parity_bench import limits
 from parity_bench.errors import InputError, listed
 from parity_bench.task.names import fold, label_column
-from parity_bench.task.read.arrays import as_signals
+from parity_bench.task.read.arrays import as_column, as_signals
 from parity_bench.task.source import Keys, Source
+
+_PICKLED = "holds Python objects, which are never unpickled."
 
 
 def read_npz(file: Path, keys: Keys, labelled: bool) -> Source:
@@ -39,7 +41,7 @@ def read_npz(file: Path, keys: Keys, labelled: bool) -> Source:
             "Save it with np.savez(path, X=X, y=y)."
         )
     if (X := arrays.pop(found[0])).dtype == object:
-        raise _pickled("X", "Save numbers, and pad shorter signals with NaN.")
+        raise InputError(f"X {_PICKLED} Save numbers, and pad shorter signals with NaN.")
     signals, filled = as_signals(X, keys.time_axis)
     names = list(arrays)
     asked = "y" if keys.label is None and "y" in map(fold, names) else keys.label
@@ -49,17 +51,13 @@ def read_npz(file: Path, keys: Keys, labelled: bool) -> Source:
     for name, values in arrays.items():
         fits = values.size == len(X) == max(values.shape, default=1)
         if values.dtype != object and fits and values.dtype.kind != "V":
-            cells = values.ravel().tolist()
-            facts[name] = [
-                c.decode(errors="backslashreplace") if isinstance(c, bytes) else c for c in cells
-            ]
+            facts[name] = as_column(values.ravel()).tolist()
         elif not labelled:
             continue
         elif values.dtype == object and (fold(name) in needed or (fits and keys.group is None)):
-            raise _pickled(
-                name,
-                f"Save it as np.asarray({name}, dtype=str), since it may name the classes or "
-                "groups.",
+            raise InputError(
+                f"{name} {_PICKLED} Save it as np.asarray({name}, dtype=str), since it may name "
+                "the classes or groups."
             )
         elif name == label or (fold(name) in needed and values.size > 1):
             raise InputError(
@@ -73,12 +71,8 @@ def read_npz(file: Path, keys: Keys, labelled: bool) -> Source:
     return Source(signals, frame, label, notes, filled)
 
 
-def _pickled(name: str, cure: str) -> InputError:
-    return InputError(f"{name} holds Python objects, which are never unpickled. {cure}")
-
-
 def _array(archive: ZipFile, member: str) -> NDArray[Any]:
-    """Objects become None. The shape is checked first: a small file can inflate to any size."""
+    """One array, with None for objects. Its shape is checked first, since it may inflate hugely."""
     with archive.open(member) as stream:
         first = npy.read_magic(stream) == (1, 0)
         read_header = npy.read_array_header_1_0 if first else npy.read_array_header_2_0

@@ -72,7 +72,7 @@ class Table:
 
 
 def read_table(file: Path, find_form: Callable[[Lines], Form], limit: int) -> Table:
-    """`limit` is the most bytes that the file, and the text in it, may have."""
+    """The table in a file. `limit` is the most bytes that it, and the text in it, may have."""
     limits.check_size("bytes", file.stat().st_size, limit, "Use fewer rows.")
     suffix = file.suffix.casefold()
     if suffix in PARQUET:
@@ -154,7 +154,7 @@ def _from_text(rows: Lines, form: Form, notes: tuple[str, ...]) -> Table:
     decimal = "," if 2 * sum(mark == "," for _, mark in marks) > len(marks) else "."
     as_text = form.as_text
     if as_text is None:
-        as_text = _text_columns(form.header or [], head) - {at for at, _ in marks}
+        as_text = _text_columns(form.header, head) - {at for at, _ in marks}
     parse = partial(_parsed, rows, form.separator, decimal, as_text)
     pieces = in_threads(parse, _pieces(rows, form.separator))
     width = max(map(_width, pieces))
@@ -169,7 +169,7 @@ def _from_text(rows: Lines, form: Form, notes: tuple[str, ...]) -> Table:
 
 
 def _text_columns(names: list[str], head: Cells) -> set[int]:
-    """Those that may hold labels or ids, which pandas would round or respell."""
+    """The columns that may hold labels or ids, which pandas would round or respell."""
     width = max(map(len, head.values()))
     ends = {*range(_END_COLUMNS), *range(width - _END_COLUMNS, width)}
     numbered = {at for run in runs(names, range(len(names))) if len(run) > 3 for _, at in run}
@@ -213,5 +213,5 @@ def _parsed(
 
 
 def _width(piece: pd.DataFrame) -> int:
-    """Up to the last column that is not empty."""
+    """How many columns the piece has, without the empty ones at its end."""
     return next((at + 1 for at in reversed(range(piece.shape[1])) if piece[at].count()), 1)

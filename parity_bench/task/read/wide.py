@@ -35,7 +35,7 @@ def open_table(file: Path, keys: Keys) -> Table:
 
 
 def labelled(table: Table, keys: Keys, like: Source | None = None) -> Source:
-    """`like` is the training file, if this is the test file."""
+    """The signals and labels of a table. For a test file, `like` is the training file."""
     names, hint = table.names, " If the classes are in another column, set task.label."
     groups = [place_of(names, name, "task.group") for name in keys.groups]
     if table.has_header:
@@ -176,7 +176,7 @@ def _signals(table: Table, channels: Channels, piece: pd.DataFrame) -> tuple[Sig
 
 
 def _spare_samples(table: Table, others: list[int], used: list[int]) -> set[int]:
-    """Samples that task.columns leaves out are no facts about their row."""
+    """The samples that task.columns leaves out. They are no facts about their row."""
     if table.has_header:
         found = [{at for _, at in run} for run in runs(table.names, range(len(table.names)))]
         alike = [run for run in found if run.intersection(used) or len(run) > _MOST_FACTS]
@@ -187,7 +187,7 @@ def _spare_samples(table: Table, others: list[int], used: list[int]) -> set[int]
 
 
 def _refuse_thousands(table: Table, places: list[int]) -> None:
-    """Among whole numbers such as 987, 1,234 is more likely a thousand than a fraction."""
+    """Refuse 1,234 among whole numbers such as 987: it is more likely over a thousand."""
     cells = [(line, row[at]) for line, row in table.head.items() for at in places if at < len(row)]
     large = [(line, cell) for line, cell in cells if cell and not _SMALL.fullmatch(cell)]
     if large and all(_THOUSANDS.fullmatch(cell) for _, cell in large):
@@ -201,7 +201,7 @@ def _refuse_thousands(table: Table, places: list[int]) -> None:
 
 
 def _refuse_index(signals: Signals, name: str) -> None:
-    """Distinct whole numbers that count the rows, or that are unlike the samples beside them."""
+    """Refuse a first sample of whole numbers that count the rows, or are unlike the next."""
     if len(signals) < 4 or signals.lengths.min() < 2:
         return
     first, second = signals.samples[0, signals.starts], signals.samples[0, signals.starts + 1]

@@ -105,9 +105,9 @@ class Events:
                 "Write each file's name, with or without its suffix."
             )
         notes = [f"Onsets were read in {'seconds' if table.seconds.any() else 'samples'}."]
-        return notes + [f"Events of recordings that are not here: {listed(strays)}."] * bool(
-            strays and labelled
-        )
+        if strays and labelled:
+            notes.append(f"Events of recordings that are not here: {listed(strays)}.")
+        return notes
 
 
 def _on_clock(onsets: Floats, clock: Floats, rate: float) -> Floats:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from parity_bench.errors import check_rate
-from parity_bench.task.names import LABELS, fold
+from parity_bench.task.names import LABELS, as_list, fold
 from parity_bench.task.source import Keys
 
 
@@ -54,4 +54,4 @@ class Reading:
 def _texts(value: object) -> tuple[str, ...]:
     if value is None:
         return ()
-    return tuple(map(str, value if isinstance(value, list | tuple) else [value]))
+    return tuple(map(str, as_list(value)))
