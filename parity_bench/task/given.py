@@ -56,7 +56,8 @@ def from_arrays(
     if groups is not None:
         if group is not None:
             raise InputError(f"Both groups and task.group={group} are given. Drop one.")
-        facts["groups"], group = as_column(groups), "groups"
+        facts["groups"] = as_column(groups)
+        group = "groups"
         if facts["groups"].shape != (len(inputs),):
             raise InputError(f"groups must name a group for each of the {len(inputs):,} rows.")
     for level, name in enumerate(index.names):

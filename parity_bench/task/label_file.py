@@ -20,7 +20,8 @@ def read_labels(
         raise InputError("task=file needs a file. Add task.path=labels.csv.")
     source = read_integers(path, labelled=True)
     data = dataset_of(source, group, classes)
-    values, names = data.classes.values, data.classes.names
+    values = data.classes.values
+    names = data.classes.names
     meanings = list(map(meaning, names))
     order = list(range(len(names)))
     if isinstance(values[0], str):

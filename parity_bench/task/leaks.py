@@ -15,7 +15,9 @@ from parity_bench.task.spelling import Values
 # The median distance between neighbours, over that between any rows of a class. It is about 0.2 for
 # the instants of an EEG and for heartbeats in order, and over 0.45 for nearly all the UCR archive.
 _ALIKE = 0.36
-_FEWEST_PAIRS, _MOST_PAIRS, _COMPARED_VALUES = 20, 2_000, 1_024
+_FEWEST_PAIRS = 20
+_MOST_PAIRS = 2_000
+_COMPARED_VALUES = 1_024
 _FEWEST_ROWS = 10  # with fewer, a column may follow the labels by chance
 
 
@@ -24,7 +26,8 @@ def could_be_group(source: Source, name: str, labels: Labels) -> bool:
 
     A training and a test file may each count their rows from one, but a person in both is one.
     """
-    codes, classes = Values.of(source.facts[name], source.any_case).codes, int(labels.max()) + 1
+    codes = Values.of(source.facts[name], source.any_case).codes
+    classes = int(labels.max()) + 1
     files = [codes] if group_word(name) in PEOPLE else np.split(codes, [source.training_rows])
     unique = all(len(np.unique(own)) == len(own) for own in files)
     constant = all(len(np.unique(own)) <= 1 for own in files)  # it only names the file
@@ -82,7 +85,8 @@ def refuse_alike_neighbours(source: Source, data: Dataset) -> None:
 
 def _typical_distance(data: Dataset, order: Places) -> Floats:
     """In each channel, between rows of a class that follow each other here. NaN if too few do."""
-    first, second = order[:-1], order[1:]
+    first = order[:-1]
+    second = order[1:]
     paired = data.labels[first] == data.labels[second]
     if data.units is not None:  # linked rows stay together already
         paired &= data.units[first] != data.units[second]
@@ -99,7 +103,8 @@ def _typical_distance(data: Dataset, order: Places) -> Floats:
 
 def refuse_label_among_samples(source: Source, data: Dataset) -> None:
     """A sample that is one whole number in each class, and another in each other class."""
-    signals, labels = data.signals, data.labels
+    signals = data.signals
+    labels = data.labels
     if len(data) < max(_FEWEST_ROWS, 2 * len(data.classes)):
         return
     examples = np.unique(labels, return_index=True)[1]
@@ -111,7 +116,8 @@ def refuse_label_among_samples(source: Source, data: Dataset) -> None:
     for rows in (slice(100), slice(None)):  # a few rows rule out nearly all
         found = signals.samples[channels, signals.starts[rows, None] + times]
         equal = (found == expected[channels, labels[rows, None], times]).all(axis=0)
-        channels, times = channels[equal], times[equal]
+        channels = channels[equal]
+        times = times[equal]
     if len(times):
         raise source.error(
             f"{_sample_name(signals, channels[0], times[0])} equals the labels, or numbers them, "

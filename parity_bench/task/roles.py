@@ -120,7 +120,9 @@ def _labels(source: Source) -> tuple[Labels, Classes, list[str]]:
 
 def _check_classes(source: Source, values: Values) -> list[str]:
     """Refuse a file's labels if they look like a slip. Returns a note on classes with one row."""
-    rows, count, hint = source.training_rows, len(values.meanings), source.hint
+    rows = source.training_rows
+    count = len(values.meanings)
+    hint = source.hint
     fractions = [at for at, meant in enumerate(values.meanings) if isinstance(meant, Decimal)]
     if fractions and not any(isinstance(meant, str) for meant in values.meanings):
         raise source.error(
@@ -173,7 +175,9 @@ def _groups(source: Source, columns: list[str]) -> Rows | None:
 
 def _each_integer_once(source: Source, data: Dataset) -> Dataset:
     """The distinct integers in ascending order, so that neither order nor repeats matter."""
-    integers, labels, groups = data.integers, data.labels, data.groups
+    integers = data.integers
+    labels = data.labels
+    groups = data.groups
     _, first, places = np.unique(integers, return_index=True, return_inverse=True)
     for role, values in (("label", labels), ("group", groups)):
         if values is not None and (clashes := values[first][places] != values).any():

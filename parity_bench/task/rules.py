@@ -40,10 +40,13 @@ def prime(integers: Integers) -> Mask:
     """
     import gmpy2
 
-    low, high = int(integers.min()), int(integers.max())
-    labels, proven = integers > 1, 1
+    low = int(integers.min())
+    high = int(integers.max())
+    labels = integers > 1
+    proven = 1
     if high - low < 8 * len(integers):
-        sieve, divisor = np.ones(high - low + 1, dtype=bool), 2
+        sieve = np.ones(high - low + 1, dtype=bool)
+        divisor = 2
         proven = min(high, _SIEVED_UP_TO)
         while divisor * divisor <= proven:
             sieve[max(divisor * divisor - low, -low % divisor) :: divisor] = False

@@ -58,7 +58,8 @@ def _originals_of_one_length(signals: Signals) -> Places:
         asking = in_tree_order[np.isin(in_tree_order, asking)]
         near = _query(tree, points[asking], 1 + _NEIGHBOURS, _REACH)[1]
         rows, ranks = np.nonzero(near < len(left))
-        first, second = asking[rows], left[near[rows, ranks]]
+        first = asking[rows]
+        second = left[near[rows, ranks]]
         pairs = np.array([first, second])[:, first != second]
         alike = (np.abs(probes[pairs[0]] - probes[pairs[1]]) <= _COARSEST).all(axis=1)
         if not alike.any():
@@ -66,14 +67,16 @@ def _originals_of_one_length(signals: Signals) -> Places:
         first, second = np.unique(np.sort(pairs[:, alike], axis=0), axis=1)
         same = np.zeros(len(first), dtype=bool)
         for part in blocks(len(first), signals.channels * int(signals.lengths[0])):
-            ours, theirs = np.asarray(signals[first[part]]), np.asarray(signals[second[part]])
+            ours = np.asarray(signals[first[part]])
+            theirs = np.asarray(signals[second[part]])
             same[part] = _are_copies(
                 ours, theirs, tree, points[first[part]], points[second[part]], len(signals)
             )
         sets = components(first[same], second[same], len(signals))
         leaders = np.unique(sets, return_index=True)[1][sets]
         original = leaders[original]
-        left, asking = np.unique(original[left]), np.unique(leaders[first[same]])
+        left = np.unique(original[left])
+        asking = np.unique(leaders[first[same]])
     return original
 
 
@@ -122,7 +125,8 @@ def _are_copies(
     among: int,
 ) -> Mask:
     """For pairs of signals, picked from `among` signals, whose points lie `here` and `there`."""
-    (ours, our_deviation), (theirs, their_deviation) = _standardised(first), _standardised(second)
+    (ours, our_deviation) = _standardised(first)
+    (theirs, their_deviation) = _standardised(second)
     gain = np.einsum("rct,rct->rc", ours, theirs)[..., None]
     errors = np.abs(np.where(gain < 0, -ours, ours) - theirs).max(axis=2)
     same = errors.max(axis=1) <= _COARSEST
@@ -151,7 +155,8 @@ def _is_rounded(signals: Floats, every: int, errors: Floats) -> Mask:
 
     Two roundings and the fitted gain can together be off by a little over one step.
     """
-    peaks, sizes = np.abs(signals).max(axis=2, keepdims=True), np.abs(signals[..., ::every])
+    peaks = np.abs(signals).max(axis=2, keepdims=True)
+    sizes = np.abs(signals[..., ::every])
     rounded = np.zeros(errors.shape, dtype=bool)
     with np.errstate(all="ignore"):  # zeros have no logarithm, and lie on every grid
         for base, log in ((10.0, np.log10), (2.0, np.log2)):

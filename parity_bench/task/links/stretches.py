@@ -85,9 +85,8 @@ def turns_of(signals: Signals) -> Signals:
 
     found = replace(signals, samples=signals.samples[:1]).changed(turns)
     # A signal's two ends have no angle.
-    return replace(
-        found, starts=found.starts + (found.lengths > 2), lengths=(found.lengths - 2).clip(1)
-    )
+    starts = np.where(found.lengths > 2, found.starts + 1, found.starts)
+    return replace(found, starts=starts, lengths=(found.lengths - 2).clip(1))
 
 
 def _single(values: Floats) -> Singles:
@@ -101,7 +100,8 @@ def _single(values: Floats) -> Singles:
 
 def _fresh(block: Singles, rails: Singles) -> Mask:
     """Which samples are fresh, from the fifth on. `rails` are each channel's lowest and highest."""
-    steps, now = np.diff(block, axis=2), block[..., _RECENT:]
+    steps = np.diff(block, axis=2)
+    now = block[..., _RECENT:]
     fresh = (now != rails[0, :, None]) & (now != rails[1, :, None])
     for back in range(1, _RECENT + 1):
         fresh &= now != block[..., _RECENT - back : -back]
@@ -138,7 +138,8 @@ def _stretches(
     opens = np.zeros((size, length), dtype=bool)  # a stretch starts a little before a fresh sample
     _fresh(block, rails).any(axis=1, out=opens[:, :-_RECENT])
     places = np.flatnonzero(opens)
-    starts, lasts = places[: 1 - count], places[count - 1 :]
+    starts = places[: 1 - count]
+    lasts = places[count - 1 :]
     words = block.view(np.uint32).astype(np.uint64)
     words *= _powers(_BASE + 2, channels)[:, None]
     words ^= words >> np.uint64(32)

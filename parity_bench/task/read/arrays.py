@@ -63,7 +63,8 @@ def as_signals(X: Any, time_axis: object = None) -> tuple[Signals, int]:
             "Drop them, or pass X.to_numpy() if they are samples."
         )
     if is_long(X):
-        raw, axis = _from_long(X), 2
+        raw = _from_long(X)
+        axis = 2
     elif _is_rectangular(X):
         raw, axis = _from_array(_floats(X), axis)
     else:
@@ -103,7 +104,8 @@ def _whole_beside_run(X: Any, names: Sequence[str]) -> list[str]:
     """Columns of integers beside a numbered run of decimal samples, such as `animal`."""
     if is_long(X) or not (found := runs(names, range(len(names)))):
         return []
-    kinds, numbered = [dtype.kind for dtype in X.dtypes], {at for run in found for _, at in run}
+    kinds = [dtype.kind for dtype in X.dtypes]
+    numbered = {at for run in found for _, at in run}
     if 2 * len(numbered) < len(names) or any(kinds[at] != "f" for _, at in found[0]):
         return []
     return [name for at, name in enumerate(names) if at not in numbered and kinds[at] in "biu"]

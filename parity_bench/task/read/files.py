@@ -116,7 +116,8 @@ def _pair(folder: Path, test_file: Path | None = None) -> list[Path]:
 
 
 def _joined(train: Source, test: Source, keys: Keys) -> Source:
-    ours, theirs = test.signals, train.signals
+    ours = test.signals
+    theirs = train.signals
     tables = train.layout and test.layout  # of two widths, one has a column more
     length = theirs.length if tables and ours.length and not ours.columns else None
     Shape(theirs.channels, length).check(ours)

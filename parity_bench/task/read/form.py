@@ -16,7 +16,8 @@ from parity_bench.task.read.text import Lines, is_number
 Cells = dict[int, list[str]]  # by line
 
 _SEPARATORS = "\t;|, "  # commas and spaces come last, since they also occur inside cells
-_HEAD_LINES, _HEAD_CHARACTERS = 100, 200_000
+_HEAD_LINES = 100
+_HEAD_CHARACTERS = 200_000
 _MARKS = ("#", "%", '"#', '"%')
 _SHEET_ERROR = re.compile(r"#(N/A|[A-ZÄÖÜ/0]+[!?]|#{3,})")  # such as #REF!
 _THOUSANDS = re.compile(r"(?<![0-9.])[0-9]{1,3}[, ][0-9]{3}(?![0-9.])")
@@ -32,9 +33,11 @@ class Form:
 
 
 def head_of(lines: Lines) -> Lines:
-    head, size = {}, 0
+    head = {}
+    size = 0
     for number, line in islice(lines.items(), _HEAD_LINES):
-        head[number], size = line, size + len(line)
+        head[number] = line
+        size = size + len(line)
         if size > _HEAD_CHARACTERS and len(head) >= 5:
             break
     return head
@@ -54,7 +57,8 @@ def split(line: str, separator: str) -> list[str]:
 
 def form_of_named(column: str, lines: Lines) -> Form:
     """The form of a table whose header names this column, or of a bare list of its values."""
-    head, found = head_of(lines), []
+    head = head_of(lines)
+    found = []
     for number, line in head.items():
         for separator in _SEPARATORS:
             names = split(line.removeprefix("# "), separator)  # as NumPy's savetxt writes it
@@ -93,7 +97,8 @@ def form_of_signals(lines: Lines, label: object = None) -> Form:
         if _is_row(own):
             # A header of other names is known by its width. NumPy writes it as a comment.
             above = max((n for n in head if n < number), default=0)
-            names, rows = split(head.get(above, "").lstrip("#% "), separator), [own, *below]
+            names = split(head.get(above, "").lstrip("#% "), separator)
+            rows = [own, *below]
             fits = len(names) >= max(3, len(own) - 1)
             if fits and (above in plain or _is_header(names, rows, labels)):
                 titles = [n for n in titles if n < above]
@@ -146,10 +151,12 @@ def comments(rows: Lines, separator: str) -> list[int]:
     plain = [split(line, separator) for n, line in head_of(rows).items() if n not in marked]
     firsts = {line.partition(separator)[0].strip() for n, line in rows.items() if n not in marked}
     numeric = bool(firsts) and all(map(is_number, firsts))
-    counts, widths = Counter(cells[0] for cells in marked.values()), set(map(len, plain))
+    counts = Counter(cells[0] for cells in marked.values())
+    widths = set(map(len, plain))
 
     def is_comment(cells: list[str]) -> bool:
-        first, bare = cells[0], cells[0].lstrip("#% ")
+        first = cells[0]
+        bare = cells[0].lstrip("#% ")
         if _SHEET_ERROR.fullmatch(first):
             return False
         if not _is_row(cells[1:] or ["text"]) and len(cells) not in widths - {1}:
@@ -174,7 +181,8 @@ def _separator(head: Lines) -> str:
 
 def _is_row(cells: list[str]) -> bool:
     """Whether most cells are numbers. A single one beside text is a setting, as in `Rate,250`."""
-    numbers, filled = sum(map(is_number, cells)), sum(map(bool, cells))
+    numbers = sum(map(is_number, cells))
+    filled = sum(map(bool, cells))
     return numbers == filled or (numbers > 1 and 2 * numbers > filled)
 
 
@@ -211,5 +219,6 @@ def _is_axis(numbers: list[float]) -> bool:
 
 def _with_row_names(header: list[str], rows: list[list[str]]) -> list[str]:
     """The header, with an empty name in front if each row starts with a name, as R writes it."""
-    widths, distinct = set(map(len, rows)), len({cells[0] for cells in rows}) == len(rows)
+    widths = set(map(len, rows))
+    distinct = len({cells[0] for cells in rows}) == len(rows)
     return ["", *header] if distinct and widths == {len(header) + 1} else header

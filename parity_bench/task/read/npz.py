@@ -80,7 +80,8 @@ def _array(archive: ZipFile, member: str) -> NDArray[Any]:
         if dtype.hasobject:
             return np.broadcast_to(np.array(None), shape)
         limits.check_signals(0, math.prod(shape))
-        size, limit = math.prod(shape) * dtype.itemsize, 8 * limits.SIGNAL_VALUES
+        size = math.prod(shape) * dtype.itemsize
+        limit = 8 * limits.SIGNAL_VALUES
         limits.check_size(f"bytes in {member}", size, limit, "Save a smaller array.")
         stream.seek(0)
         values: NDArray[Any] = npy.read_array(stream, allow_pickle=False)

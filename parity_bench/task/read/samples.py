@@ -18,7 +18,8 @@ def from_rows(rows: Sequence[Floats]) -> Signals:
 
 def completed(signals: Signals, place: Callable[[int], str]) -> tuple[Signals, int]:
     """Packed signals without NaN, and how many values were filled. `place` names a row."""
-    samples, starts = signals.samples, signals.starts
+    samples = signals.samples
+    starts = signals.starts
     limits.check_signals(len(signals), samples.size)
     if np.isfinite(samples).all():
         return signals, 0

@@ -131,7 +131,10 @@ def _whole_records(rows: Lines, separator: str) -> Lines:
     """Join the lines of a quoted cell. pandas would let a stray quote swallow the rows after it."""
     if not any(line.count('"') % 2 for line in rows.values() if '"' in line):
         return rows
-    numbers, lines, records, done = list(rows), list(rows.values()), {}, 0
+    numbers = list(rows)
+    lines = list(rows.values())
+    records = {}
+    done = 0
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     try:
         for _ in reader:

@@ -36,7 +36,8 @@ def open_table(file: Path, keys: Keys) -> Table:
 
 def labelled(table: Table, keys: Keys, like: Source | None = None) -> Source:
     """The signals and labels of a table. For a test file, `like` is the training file."""
-    names, hint = table.names, " If the classes are in another column, set task.label."
+    names = table.names
+    hint = " If the classes are in another column, set task.label."
     groups = [place_of(names, name, "task.group") for name in keys.groups]
     if table.has_header:
         label = label_column(names, keys.label)
@@ -61,7 +62,8 @@ def unlabelled(table: Table, keys: Keys, shape: Shape, layout: Layout | None) ->
     if layout and not shape.columns:  # the keys count the columns of a table without a header
         keys = Keys()
     labels = LABELS if keys.label is None else [fold(keys.label)]
-    names, groups = list(map(fold, table.names)), list(map(fold, keys.groups))
+    names = list(map(fold, table.names))
+    groups = list(map(fold, keys.groups))
     label = next((at for at, name in enumerate(names) if name in labels), None)
     free = [at for at, name in enumerate(names) if at != label and name not in groups]
     return _source(table, _like(table, free, keys, shape), label)
@@ -71,8 +73,10 @@ def _roles_without_header(
     table: Table, keys: Keys, shape: Shape, layout: Layout | None
 ) -> tuple[Channels, int | None]:
     """The samples and the label, if the width and the columns at the ends agree on them."""
-    width, samples = len(table.names), shape.channels * (shape.length or 0)
-    ends, possible = _ends(table, []), _ends(table, [], constants=True)
+    width = len(table.names)
+    samples = shape.channels * (shape.length or 0)
+    ends = _ends(table, [])
+    possible = _ends(table, [], constants=True)
     if width == samples and (not ends or len(table.head) < _FEWEST_ROWS):
         return np.arange(width).reshape(shape.channels, -1).tolist(), None
     if layout and width == layout.width:
@@ -122,7 +126,8 @@ def _ends(table: Table, known: list[int], constants: bool = False) -> list[int]:
 
     A column with one number in it counts only with `constants`: signals may all start at zero.
     """
-    decimals, found = _has_decimals(table), set()
+    decimals = _has_decimals(table)
+    found = set()
     places = [at for at in range(len(table.names)) if at not in known]
     for side in (places, places[::-1]):
         for at in side[:_MOST_FACTS]:
@@ -150,7 +155,8 @@ def _source(
 ) -> Source:
     _refuse_thousands(table, channels[0])
     parts, filled = zip(*in_threads(partial(_signals, table, channels), table.pieces), strict=True)
-    names, used = table.names, [at for channel in channels for at in channel]
+    names = table.names
+    used = [at for channel in channels for at in channel]
     signals = Signals.joined(parts)[np.concatenate([p.index for p in table.pieces]).argsort()]
     signals = replace(signals, columns=tuple(names[at] for at in used if table.has_header))
     if table.has_header and len(channels) > 1:
@@ -204,7 +210,8 @@ def _refuse_index(signals: Signals, name: str) -> None:
     """Refuse a first sample of whole numbers that count the rows, or are unlike the next."""
     if len(signals) < 4 or signals.lengths.min() < 2:
         return
-    first, second = signals.samples[0, signals.starts], signals.samples[0, signals.starts + 1]
+    first = signals.samples[0, signals.starts]
+    second = signals.samples[0, signals.starts + 1]
     if (first != first.round()).any() or len(pd.unique(first)) < len(first):
         return
     rises_alone = (np.diff(first) > 0).all() and not (np.diff(second) > 0).all()

@@ -30,7 +30,8 @@ def read_recordings(
         raise InputError("task=recordings needs files. Add task.path=FOLDER, or a pattern with *.")
     cut = Cut.of(window, hop, offset, events)
     reading = Reading.of(path, fields, label, group, channels, rate, events)
-    memo, key = {} if memo is None else memo, repr((reading, classes))
+    memo = {} if memo is None else memo
+    key = repr((reading, classes))
     if key not in memo:
         memo.clear()
         memo[key] = Labelled.of(read_collection(reading), group, classes)

@@ -99,7 +99,8 @@ def _asked(
 
 
 def _unasked(contents: Contents, free: list[str], like: Sequence[str]) -> dict[str, str]:
-    columns, idle = contents.columns, []
+    columns = contents.columns
+    idle = []
     if contents.is_table:
         counting = [name for name in free if _counts(columns[name])]
         idle = [name for name in free if _is_slow(columns[name])]

@@ -115,7 +115,8 @@ def read_collection(reading: Reading, labelled: bool = True) -> Collection:
 
 
 def _read_files(listing: Listing, reading: Reading, events: Events | None) -> Iterator[FileRows]:
-    like, total = reading.like, 0
+    like = reading.like
+    total = 0
     scales = Scales(reading.rate)
     for file in progress(listing.files, len(listing.files), "reading"):
         with naming(file):
@@ -131,7 +132,8 @@ def _read_files(listing: Listing, reading: Reading, events: Events | None) -> It
                 events,
             )
             scales.check(file, contents, own.choice, own.rate, own.clock)
-        like, total = tuple(own.choice.channels), total + own.samples.size
+        like = tuple(own.choice.channels)
+        total = total + own.samples.size
         limits.check_recorded(total)
         yield own
     check_memory(8 * total)  # to join them

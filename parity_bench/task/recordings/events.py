@@ -23,7 +23,8 @@ class Events:
     """`asked` is task.events."""
 
     def __init__(self, asked: str) -> None:
-        self.asked, self.file = asked, Path(asked).expanduser()
+        self.asked = asked
+        self.file = Path(asked).expanduser()
         self._found: dict[str, Path] = {}
 
     def of(
@@ -118,6 +119,7 @@ def _on_clock(onsets: Floats, clock: Floats, rate: float) -> Floats:
     if not (np.diff(clock) >= 0).all():
         raise InputError("its time does not rise throughout. Give the events' onsets in samples.")
     seconds = clock * 10.0 ** -np.round(np.log10(usual_step(clock) * rate))  # it may count ms
-    onsets = onsets + seconds[0] * (onsets.max() < seconds[0])
+    if onsets.max() < seconds[0]:
+        onsets = onsets + seconds[0]
     rows = seconds.searchsorted(onsets - 0.5 / rate).clip(max=len(seconds) - 1)
     return np.where(np.abs(seconds[rows] - onsets) <= 2 / rate, rows, -np.inf).clip(-(2.0**40))

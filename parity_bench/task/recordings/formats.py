@@ -136,7 +136,8 @@ def _matlab(file: Path) -> Contents:
     from pymatreader import read_mat
 
     columns: dict[str, NDArray[Any]] = {}
-    rate, about = None, {}
+    rate = None
+    about = {}
     for name, value in _variables(read_mat(file)):
         if value.size == 1 and _RATES.fullmatch(fold(name)):
             rate = float(value.item())

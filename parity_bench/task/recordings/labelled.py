@@ -37,12 +37,14 @@ class Labelled:
         )
         _refuse_unnamed_groups(found, group)
         if alone:
-            new = (np.diff(whole.labels, prepend=-1) != 0) | (
-                not found.are_events and np.diff(kept, prepend=-1) > 1
-            )
-            groups, notes = numbered(np.cumsum(new)), (*whole.notes, ONE_RECORDING)
+            new = np.diff(whole.labels, prepend=-1) != 0
+            if not found.are_events:
+                new |= np.diff(kept, prepend=-1) > 1
+            groups = numbered(np.cumsum(new))
+            notes = (*whole.notes, ONE_RECORDING)
         else:
-            groups, notes = _widened(found.recording, whole.groups), whole.notes
+            groups = _widened(found.recording, whole.groups)
+            notes = whole.notes
         named = _names(found, whole, alone)
         whole = replace(
             whole, groups=groups, notes=notes, group_names=roles.names_of(groups, named)
@@ -52,15 +54,19 @@ class Labelled:
     @cached_property
     def id(self) -> str:
         """Equal for the same samples, labels and groups, however they are cut."""
-        whole, signals = self.whole, self.whole.signals
+        whole = self.whole
+        signals = self.whole.signals
         hashed = hashlib.sha256(repr(signals.samples.shape).encode())
         for array in (signals.samples, signals.starts, signals.lengths, whole.labels, whole.groups):
             hashed.update(np.ascontiguousarray(array).data)
         return hashed.hexdigest()
 
     def cut(self, cut: Cut) -> Dataset:
-        source, whole, windows = self.collection.source, self.whole, cut.windows(self.collection)
-        labels, groups = whole.labels[windows.row], np.asarray(whole.groups)[windows.row]
+        source = self.collection.source
+        whole = self.whole
+        windows = cut.windows(self.collection)
+        labels = whole.labels[windows.row]
+        groups = np.asarray(whole.groups)[windows.row]
         if len(lost := np.setdiff1d(whole.labels, labels)):
             raise source.error(
                 "no window fits in the classes "
@@ -72,7 +78,8 @@ class Labelled:
         if cut.window is None and len(np.unique(groups)) == len(groups) and self.group is None:
             leaks.refuse_alike_neighbours(source, replace(data, groups=None))
         origin = Origin(whole, windows.row, self._pooled(windows.row), self.id)
-        signals, files = windows.signals, len(np.unique(self.collection.file))
+        signals = windows.signals
+        files = len(np.unique(self.collection.file))
         read = f"Files: {files:,}. Channels: {listed(signals.channel_names)}."
         read += f" Rate: {signals.rate:g} Hz." if signals.rate else ""
         notes = (data.summary, read, *windows.notes, *whole.notes, *roles.link_notes(data))
@@ -113,7 +120,8 @@ def _names(found: Collection, whole: Dataset, alone: bool) -> pd.DataFrame:
 
 def _refuse_unnamed_groups(found: Collection, group: object) -> None:
     """A column of one long table, such as `animal`, may change where the label does not."""
-    facts, label = found.varying, found.source.label
+    facts = found.varying
+    label = found.source.label
     people = any(group_word(str(name)) in PEOPLE for name in found.source.facts)
     if facts is not None and fold(label) in map(fold, facts) and group is None and not people:
         instants = replace(found.source, facts=facts.rename(columns=fold))

@@ -20,7 +20,8 @@ from parity_bench.task.source import Source, naming
 
 def read_new_recordings(path: str, data: Dataset, task: Mapping[str, Any]) -> Source:
     """Its facts are each window's file, its recording's names, and its start in that file."""
-    known, rate = data.signals.channel_names, data.signals.rate
+    known = data.signals.channel_names
+    rate = data.signals.rate
     reading = Reading.of(
         path,
         None,
@@ -38,7 +39,8 @@ def read_new_recordings(path: str, data: Dataset, task: Mapping[str, Any]) -> So
     if found.are_events:  # the others are no beats or trials of the kind that the model knows
         source, kept = select(found.source, task["classes"], drop_unlabelled=False, strict=False)
         found = found.rows(kept, source)
-    source, signals = found.source, found.source.signals
+    source = found.source
+    signals = found.source.signals
     if rate and signals.rate and not np.isclose(rate, signals.rate, rtol=1e-6):
         raise source.error(
             f"it has {signals.rate:g} samples a second, and the training recordings had {rate:g}. "
@@ -69,7 +71,8 @@ def read_new_recordings(path: str, data: Dataset, task: Mapping[str, Any]) -> So
 
 def _order(names: tuple[str, ...], known: tuple[str, ...]) -> list[int] | slice:
     """A pattern in task.channels may have matched the same channels in another order."""
-    ours, theirs = list(map(fold, names)), list(map(fold, known))
+    ours = list(map(fold, names))
+    theirs = list(map(fold, known))
     if len(ours) != len(theirs):
         raise InputError(
             f"These recordings have the channels {', '.join(names)}. The run needs "

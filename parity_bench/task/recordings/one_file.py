@@ -47,7 +47,8 @@ def rows_of(
     samples = np.array([contents.columns[name] for name in names], dtype=np.float64)
     if not samples.size:
         raise InputError("it has no samples. Copy or export it again, or leave it out.")
-    rate, zero = contents.rates.get(names[0], reading.rate), np.zeros(1, np.intp)
+    rate = contents.rates.get(names[0], reading.rate)
+    zero = np.zeros(1, np.intp)
     own = FileRows(samples, choice, rate, 0, zero, zero + samples.shape[1], zero)
     if choice.facts or choice.clock:
         own = _with_stretches(own, contents, reading)
@@ -81,16 +82,15 @@ def rows_of(
 
 
 def _with_stretches(own: FileRows, contents: Contents, reading: Reading) -> FileRows:
-    choice, length = own.choice, own.samples.shape[1]
+    choice = own.choice
+    length = own.samples.shape[1]
     facts = pd.DataFrame({name: contents.columns[name] for name in choice.facts}, range(length))
     label = reading.label_among(choice.facts)
     named = [n for n in facts if n != label and (fold(n) in reading.roles or group_word(str(n)))]
     named = [n for n in named if facts[n].duplicated().any()]
     order, recordings = stretches.recordings_in(facts, list(map(str, named)))
-    facts, clock = (
-        facts.iloc[order],
-        contents.columns[choice.clock][order] if choice.clock else None,
-    )
+    facts = facts.iloc[order]
+    clock = contents.columns[choice.clock][order] if choice.clock else None
     for name in facts.columns.difference([*named, label or ""]):
         stretches.refuse_turns(facts[name])
     starts, recordings = stretches.breaks(recordings, facts[label] if label else None, clock)

@@ -11,7 +11,8 @@ from parity_bench.arrays import Mask, Places, numbered
 from parity_bench.errors import InputError
 from parity_bench.task.spelling import Values
 
-_LOOKED_AT, _SENSORS = 100, 16
+_LOOKED_AT = 100
+_SENSORS = 16
 _GAP = 10  # usual steps of the clock
 
 
