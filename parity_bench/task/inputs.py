@@ -3,15 +3,12 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from parity_bench.arrays import Floats, Integers, Places, blocks, column_hashes
-from parity_bench.task.threads import in_threads
-
-Value = TypeVar("Value")
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,21 +112,9 @@ class Signals:
 
     def blocks(self) -> Iterator[tuple[Places, Floats]]:
         """Small arrays of signals of one length, each with the rows that it holds."""
-        for rows in self._rows_of_blocks():
-            yield rows, np.asarray(self[rows])
-
-    def map_blocks(self, function: Callable[[Floats], Value]) -> list[tuple[Places, Value]]:
-        """Like `blocks`, with `function` of each block in its place. It runs on all cores."""
-        return in_threads(
-            lambda rows: (rows, function(np.asarray(self[rows]))), self._rows_of_blocks()
-        )
-
-    def _rows_of_blocks(self) -> list[Places]:
-        return [
-            rows[part]
-            for rows in rows_by_value(self.lengths)
-            for part in blocks(len(rows), self.channels * int(self.lengths[rows[0]]))
-        ]
+        for rows in rows_by_value(self.lengths):
+            for part in blocks(len(rows), self.channels * int(self.lengths[rows[0]])):
+                yield rows[part], np.asarray(self[rows[part]])
 
     def changed(self, change: Callable[[Floats], Floats]) -> "Signals":
         """New signals of the same lengths. `change` takes and returns rows × channels × time."""
@@ -149,10 +134,8 @@ class Signals:
         padding = column_hashes(np.full((1, self.channels, self.longest), np.nan), self.longest)
         after = np.append(padding[0].sum(axis=0)[::-1].cumsum()[::-1], np.uint64(0))
         keys = after[self.lengths]
-        for rows, sums in self.map_blocks(
-            lambda block: column_hashes(block, self.longest).sum(axis=(1, 2))
-        ):
-            keys[rows] += sums
+        for rows, block in self.blocks():
+            keys[rows] += column_hashes(block, self.longest).sum(axis=(1, 2))
         return keys
 
 

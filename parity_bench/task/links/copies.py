@@ -95,14 +95,14 @@ def _sketched(signals: Signals) -> tuple[Floats, Floats]:
     directions = np.random.default_rng(0).standard_normal((size, _DIMENSIONS)) / np.sqrt(size)
     directions = np.ascontiguousarray(directions.T)
     probed = np.linspace(0, size - 1, _PROBES).astype(np.intp)
-
-    def sketch(block: Floats) -> Floats:
-        flat = _standardised(block)[0].reshape(len(block), -1)
+    points = np.empty((len(signals), _DIMENSIONS))
+    probes = np.empty((len(signals), _PROBES))
+    for rows, block in signals.blocks():
+        flat = _standardised(block)[0].reshape(len(rows), -1)
         # A matrix product would wake BLAS's threads, which then spin for longer than it takes.
-        return np.abs(np.hstack([np.vecdot(flat[:, None], directions), flat[:, probed]]))
-
-    sketches = np.vstack([own for _, own in signals.map_blocks(sketch)])
-    return sketches[:, :_DIMENSIONS], sketches[:, _DIMENSIONS:]
+        points[rows] = np.einsum("rt,dt->rd", flat, directions)
+        probes[rows] = flat[:, probed]
+    return np.abs(points), np.abs(probes)
 
 
 def _standardised(signals: Floats) -> tuple[Floats, Floats]:

@@ -14,7 +14,6 @@ from numpy.typing import NDArray
 
 from parity_bench.arrays import BLOCK_VALUES, Floats, Integers, Mask, Places
 from parity_bench.task.inputs import Signals
-from parity_bench.task.threads import in_threads
 
 _RECENT = 4  # samples
 _BITS = 56  # of information in a stretch, so that no two agree by chance
@@ -39,22 +38,28 @@ def shared_stretches(signals: Signals, caution: int = 1) -> tuple[Places, Places
     count = caution * _fresh_samples_needed(signals, rails)
     size = min(int(signals.lengths.sum()), max(BLOCK_VALUES, signals.longest))
     powers = np.array([_powers(_BASE, size), _powers(pow(_BASE, -1, 2**64), size)])
-    found = signals.map_blocks(lambda block: _stretches(_single(block), rails, count, powers))
+    found = [
+        (rows, *_stretches(_single(block), rails, count, powers))
+        for rows, block in signals.blocks()
+    ]
     wanted = np.zeros(2**_TABLE_BITS, dtype=bool)
     wanted[::_KEPT_EVERY] = True
-    for _, (sizes, hashes) in found:
+    for _, sizes, hashes in found:
         wanted[_slots(hashes[(np.cumsum(sizes) - sizes)[sizes > 0]])] = True
     sieve = np.asarray(wanted.reshape(-1, _SIEVE_SIZE).any(axis=0))
-
-    def compared(block: tuple[Places, tuple[Places, Integers]]) -> tuple[Places, Integers]:
-        rows, (sizes, hashes) = block
+    holders = []
+    kept = []
+    for rows, sizes, hashes in found:
         slots = _slots(hashes)
         chosen = np.flatnonzero(sieve.take(slots & (_SIEVE_SIZE - 1)))
         chosen = chosen[wanted[slots[chosen]]]
-        each = np.diff(chosen.searchsorted(sizes.cumsum()), prepend=0)
-        return np.repeat(rows, each), hashes[chosen]
+        holders.append(rows[sizes.cumsum().searchsorted(chosen, side="right")])
+        kept.append(hashes[chosen])
+    return _recurring(np.concatenate(holders), np.concatenate(kept))
 
-    holders, hashes = map(np.concatenate, zip(*in_threads(compared, found), strict=True))
+
+def _recurring(holders: Places, hashes: Integers) -> tuple[Places, Places]:
+    """The holders of the hashes that occur more than once, and a number for each such hash."""
     ordered = np.sort(hashes)
     recurring = pd.Index(ordered[1:][ordered[1:] == ordered[:-1]]).unique()
     numbers = recurring.get_indexer(pd.Index(hashes))

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -16,11 +17,11 @@ from pandas.api.types import is_any_real_numeric_dtype
 from parity_bench import limits
 from parity_bench.arrays import Floats, blocks
 from parity_bench.errors import InputError, listed
+from parity_bench.parallel import workers
 from parity_bench.task.names import fold
 from parity_bench.task.read.columns import runs
 from parity_bench.task.read.form import Cells, Form, comments, head_of, split
 from parity_bench.task.read.text import Lines, as_numbers, is_number, numbered_lines, read_lines
-from parity_bench.task.threads import in_threads
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 PARQUET = (".parquet", ".pq")
@@ -159,7 +160,8 @@ def _from_text(rows: Lines, form: Form, notes: tuple[str, ...]) -> Table:
     if as_text is None:
         as_text = _text_columns(form.header, head) - {at for at, _ in marks}
     parse = partial(_parsed, rows, form.separator, decimal, as_text)
-    pieces = in_threads(parse, _pieces(rows, form.separator))
+    with ThreadPoolExecutor(workers()) as pool:  # `thread_map` would load scikit-learn
+        pieces = list(pool.map(parse, _pieces(rows, form.separator)))
     width = max(map(_width, pieces))
     if form.header and width > len(form.header):
         beyond = [piece.iloc[:, len(form.header) :].dropna(how="all") for piece in pieces]

@@ -21,7 +21,6 @@ from parity_bench.task.read.table import Table, read_table
 from parity_bench.task.shape import Layout, Shape
 from parity_bench.task.source import Keys, Source, place
 from parity_bench.task.spelling import Values, meaning
-from parity_bench.task.threads import in_threads
 
 _THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _SMALL = re.compile(r"[-+]?[0-9]{1,3}")
@@ -154,7 +153,7 @@ def _source(
     table: Table, channels: Channels, label: int | None, groups: Sequence[int] = ()
 ) -> Source:
     _refuse_thousands(table, channels[0])
-    parts, filled = zip(*in_threads(partial(_signals, table, channels), table.pieces), strict=True)
+    parts, filled = zip(*(_signals(table, channels, piece) for piece in table.pieces), strict=True)
     names = table.names
     used = [at for channel in channels for at in channel]
     signals = Signals.joined(parts)[np.concatenate([p.index for p in table.pieces]).argsort()]
