@@ -44,6 +44,13 @@ def test_a_copy_is_linked_to_its_original_alone(way, shape):
     assert sets_of(np.vstack([X, COPIES[way](X)])) == [*range(len(X))] * 2
 
 
+def test_links_are_found_across_blocks():
+    X = noise(3000, 100)
+    X[-1] = X[0].round(3)
+    X[-2, :30] = X[1, -30:]
+    assert sets_of(X) == [*range(2998), 1, 0]
+
+
 def test_many_copies_of_one_signal_are_one_set():
     gains = np.arange(1, 13)[:, None, None]
     X = np.vstack([*(gains * noise(20, 32)), *(gains * noise(20, 32)).round(3)])

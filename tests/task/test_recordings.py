@@ -1,6 +1,7 @@
 """Each test writes its own recordings, and compares the windows with plain slices of them."""
 
 import tracemalloc
+from pathlib import Path
 
 import edfio
 import numpy as np
@@ -16,6 +17,7 @@ from support import job
 from parity_bench import evaluate
 from parity_bench.errors import InputError
 from parity_bench.task.recordings import collection, read_recordings
+from parity_bench.task.recordings.formats import read_contents
 
 RATE, NAMES = 100, ["left", "right"]
 
@@ -395,3 +397,23 @@ def test_an_events_window_never_reaches_into_the_next_subject_of_a_table():
     pd.DataFrame(events).to_csv("events.csv", index=False)
     data = read_recordings("a.csv", events="events.csv", window=20)
     assert (data.signals.starts.tolist(), data.groups.tolist()) == ([10, 210, 410], [0, 1, 2])
+
+
+@pytest.mark.parametrize(
+    ("head", "row", "names"),
+    [
+        ("ecg", "{value}", "ecg"),
+        ("time,ecg", "{at},{value}", "time ecg"),
+        ("ecg,label", "{value},rest", "ecg label"),
+        ("timestamp,activity,ax", "2020-01-01 00:00:{at:02},walk,{value}", "timestamp activity ax"),
+        ("t,ax,ay\ns,g,g", "{at},{value},{value}", "t ax ay"),
+        ("# ax,ay,az", "{value},{value},{value}", "ax ay az"),
+        ("0,1", "{value},{value}", "0 1"),
+        ("Rate,250,1\nt,a,b,c,d", "{at},{value},{value},{value},{value}", "t a b c d"),
+    ],
+)
+def test_the_header_of_a_narrow_table_of_instants_is_found(head, row, names):
+    rows = [row.format(at=at, value=round(np.sin(at), 3)) for at in range(20)]
+    Path("a.csv").write_text("\n".join([head, *rows]))
+    columns = read_contents(Path("a.csv"), []).columns
+    assert {name: len(own) for name, own in columns.items()} == dict.fromkeys(names.split(), 20)

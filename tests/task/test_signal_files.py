@@ -16,6 +16,7 @@ from support import bumps
 
 from parity_bench import evaluate, limits
 from parity_bench.errors import InputError
+from parity_bench.task.read import table
 from parity_bench.task.signals import read_signals
 
 X = np.random.default_rng(0).normal(size=(12, 4)).round(4)
@@ -176,6 +177,13 @@ def test_missing_values_are_filled_or_end_the_signal(read, header):
 def test_a_long_signal_far_down_is_read_whole(read):
     found = read(BODY * 10 + "1,9,8,7,6,5,4\n")
     assert np.asarray(found.inputs)[-1, 0].tolist() == [9, 8, 7, 6, 5, 4]
+
+
+def test_a_table_in_many_pieces_keeps_its_order_and_its_lines(read, monkeypatch):
+    monkeypatch.setattr(table, "_PIECE_CELLS", 10)
+    assert_clean(read(HEADER + BODY))
+    with pytest.raises(InputError, match="line 14 has 'first'"):
+        read(HEADER + BODY + "1,2,first,4,5\n" + BODY + "1,2,second,4,5\n")
 
 
 def test_ts_trusts_the_data_over_the_tags(read):
