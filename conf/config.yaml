@@ -33,6 +33,9 @@ encoding:
 
 level: 3
 bands: all # or first, or a band, such as A3, or a list
+join: null # further blocks of features, such as {spectrum: {transform: fourier, feature: std}}
+
+balance: true # weighs all classes the same; false weighs all rows the same
 
 clusterer:
   n_clusters: 2 # for each feature

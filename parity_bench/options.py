@@ -2,7 +2,7 @@
 
 import pkgutil
 from collections.abc import Callable, Iterable
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -21,12 +21,18 @@ def read_options(folders: Iterable[Path], group: str) -> dict[str, Node]:
     nodes: dict[str, Node] = {}
     for file in (file for folder in folders for file in sorted(folder.glob(f"{group}/*.yaml"))):
         try:
-            node = yaml.safe_load(file.read_bytes()) or {}
+            node = _parsed(file.read_bytes()) or {}
         except yaml.YAMLError:
             continue  # Hydra reports it if it is chosen
         if isinstance(node, dict):  # some options are written at the top level
             nodes.setdefault(file.stem, node[group] if isinstance(node.get(group), dict) else node)
     return nodes
+
+
+@lru_cache(maxsize=512)
+def _parsed(content: bytes) -> Any:
+    """Parsing the options would take longer than fitting a small pipeline."""
+    return yaml.safe_load(content)
 
 
 def settings_of(node: Node) -> Node:

@@ -4,8 +4,15 @@ defaults:
   - override /task: signals
   - override /transform: swt_packet
   - override /wavelet: haar
-  - override /feature: profile
+  - override /feature: outline
   - override /reducer: soft_steps
   - override /model: ridge
 
-level: 9 # at most; a short signal stops earlier
+level: 7 # at most; a short signal stops earlier
+reducer:
+  steps: 2
+
+join:
+  patterns: {transform: sign_patterns, feature: histogram}
+  slopes: {transform: sign_patterns, difference: true, feature: histogram}
+  envelopes: {zscore: true, transform: cwt, bandwidth: 3, decimate: true, feature: envelope}

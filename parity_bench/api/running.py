@@ -50,6 +50,7 @@ def pipeline(*overrides: str, **steps: Any) -> "Pipeline":
     """One configuration as an unfitted scikit-learn pipeline, for integers or for signals.
 
     Its steps are `representation`, then `scaler` and `reducer` where it has them, and `model`.
+    Under `join`, the representation does the scaling and holds the reducer.
 
     Examples
     --------
@@ -60,16 +61,19 @@ def pipeline(*overrides: str, **steps: Any) -> "Pipeline":
     """
     from sklearn.pipeline import Pipeline
 
-    from parity_bench.config.learner import build_learner
     from parity_bench.features.representation import Representation
+    from parity_bench.model.learner import BLOCKS
 
     composer, parts = prepared(None, None, None, steps)
     job = Job(composer.settings(one_point(composer, lines(overrides, parts), "pipeline()")), parts)
-    learner, _ = build_learner(job)
+    learner, _ = job.unchecked_learner()
     columns = job.extractor.columns if learner.band_weights else ()
     time_axis = job.settings.values["task"].get("time_axis")
-    representation = Representation(**job.representation, inputs="auto", time_axis=time_axis)
-    return Pipeline([("representation", representation), *learner.steps(columns)])
+    first = Representation(**job.representation, inputs="auto", time_axis=time_axis)
+    others = dict(learner.steps(columns, [0] * (1 + len(job.joined))))
+    if BLOCKS in others:  # only the representation will know their sizes
+        first.set_params(reducer=others.pop(BLOCKS).reducer)
+    return Pipeline([("representation", first), *others.items()])
 
 
 def sweep(

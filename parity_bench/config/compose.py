@@ -97,9 +97,21 @@ class Composer(ConfigLoader):
 
     def _sort(self, overrides: Sequence[str]) -> tuple[Point, Node]:
         """Tell the overrides that need Hydra's composition from those that only set a value."""
-        assignments = {line: self._assignment(line) for line in overrides}
-        structure = tuple(line for line, found in assignments.items() if found is None)
-        return structure, dict(filter(None, assignments.values()))
+        found = [(line, self._assignment(line)) for line in overrides]
+        composed = {self.parse(line).key_or_group for line, plain in found if plain is None}
+        edited = {key for key in composed if not self.options(key)}
+        keys = edited | {plain[0] for _, plain in found if plain}
+        sections = set(map(_section_of, keys)) | {
+            key.partition(".")[0] for key in keys if "." in key
+        }
+        structure, values = [], {}
+        for line, plain in found:
+            # Where one override reaches into another, their order matters, and Hydra keeps it.
+            if plain is None or plain[0] in edited | sections or _section_of(plain[0]) in keys:
+                structure.append(line)
+            else:
+                values[plain[0]] = plain[1]
+        return tuple(structure), values
 
     def _parse(self, line: str) -> Override:
         try:
@@ -178,11 +190,14 @@ def hydra_overrides(config: DictConfig) -> Point:
 
 
 def _section(config: Node, key: str) -> Node | None:
-    """The dict that holds this key as a plain value."""
+    """The dict that holds this key."""
     section, _, name = key.rpartition(".")
     node = config.get(section) if section else config
-    found = isinstance(node, dict) and name in node and not isinstance(node[name], dict)
-    return node if found else None
+    return node if isinstance(node, dict) and name in node else None
+
+
+def _section_of(key: str) -> str:
+    return key.rpartition(".")[0]
 
 
 def _with_hydra(config: DictConfig) -> Node:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, cast
 
 from parity_bench import limits
 from parity_bench.arrays import Floats
+from parity_bench.config.join import Block, joined_blocks
 from parity_bench.config.parts import Parts, Schedule, takes_integers
 from parity_bench.config.protocols import Protocol
 from parity_bench.config.settings import Settings
@@ -16,6 +17,7 @@ from parity_bench.config.steps import FOR_ARRAYS, SHARED_KEYS, Step
 from parity_bench.encoding.base import Custom, Encoding
 from parity_bench.errors import check_int
 from parity_bench.features.extractor import Extractor
+from parity_bench.features.layout import FIRST_BLOCK
 from parity_bench.features.symbolic import answers_among
 from parity_bench.memory import check_memory
 from parity_bench.options import Node, built_in
@@ -48,7 +50,7 @@ class Job:
         if not self.data.recorded:
             self.encoding.check_fits(self.data.span.high)
         cure = "Use fewer rows, bands or levels, or a feature that summarises."
-        values = (len(self.data) - self.data.test_rows) * self.extractor.layout.width
+        values = (len(self.data) - self.data.test_rows) * self.extractor.width
         limits.check_size("feature values", values, limits.FEATURE_VALUES, cure)
         if (shortest := self._shortest) is not None:
             self.extractor(shortest)  # some features need equal lengths
@@ -147,7 +149,12 @@ class Job:
             "decomposition": self.step("transform").function,
             "statistic": self.step("feature").function,
             "symbolic": symbolic.function if symbolic else None,
+            "join": {block.name: block.arguments for block in self.joined} or None,
         }
+
+    @cached_property
+    def joined(self) -> list[Block]:
+        return joined_blocks(self._values["join"], self.parts)
 
     @cached_property
     def extractor(self) -> Extractor:
@@ -158,7 +165,8 @@ class Job:
     @cached_property
     def sample_features(self) -> Floats | None:
         """Those of a few rows, where plug-ins make them. They are checked to work row by row."""
-        steps = map(self.optional_step, ("encoding", "transform", "feature", "symbolic"))
+        steps = list(map(self.optional_step, ("encoding", "transform", "feature", "symbolic")))
+        steps += [step for block in self.joined for step in (block.transform, block.feature)]
         if not any(step and step.fingerprint for step in steps):
             return None
         return self.extractor.check_row_wise(self.data.inputs)
@@ -172,7 +180,7 @@ class Job:
         protocol = self.protocol
         if len(self.data) > _SLOW_TO_SPLIT:  # so refuse first what cannot fit in memory
             rows = int(len(self.data) * max(0, 1 - 2 * self.shared("protocol")["test_size"]))
-            width, classes = self.extractor.layout.width, len(self.data.classes)
+            width, classes = self.extractor.width, len(self.data.classes)
             check_memory(self.learner[0].working_bytes(rows, width, classes))
         return self.parts.kept(
             (self._data_key, protocol.step, *protocol.settings.items()),
@@ -182,26 +190,31 @@ class Job:
     @cached_property
     def learner(self) -> tuple["Learner", Node]:
         """The learner, and the settings that had an effect on it."""
-        from parity_bench.config.learner import build_learner, check_learner
+        from parity_bench.config.learner import check_learner
 
-        learner, params = build_learner(self)
-        check_learner(learner, self.extractor.layout.width, len(self.data.classes))
+        learner, params = self.unchecked_learner()
+        check_learner(learner, self.extractor.sizes, len(self.data.classes))
         return learner, params
+
+    def unchecked_learner(self) -> tuple["Learner", Node]:
+        """This reads no data, unless the bands have weights."""
+        from parity_bench.config.learner import build_learner
+
+        return build_learner(self._values, self.optional_step, lambda: self.extractor.columns)
 
     @cached_property
     def params(self) -> dict[str, str]:
         """The settings that affect the result, and no others."""
-        layout, symbolic = self.extractor.layout, self.optional_step("symbolic")
-        bands = layout.bands[0] if len(layout.bands) == 1 else layout.bands
+        symbolic = self.optional_step("symbolic")
         settings = {
             **self._task_params(),
             **({f"data.{key}": v for key, v in self._values["data"].items()} if self.span else {}),
             **self._encoding_params(),
             **self.step("transform").params,
-            **self.extractor.settings,
-            "bands": "all" if layout.bands == layout.all_bands else bands,
+            **_used(self.extractor),
             **self.step("feature").params,
             **(symbolic.params if symbolic else {"symbolic": "none"}),
+            **self._join_params(),
             **self.learner[1],
             **self.protocol.params,
         }
@@ -227,6 +240,12 @@ class Job:
             )
         return params | task.recorded(self._for_arrays)
 
+    def _join_params(self) -> Node:
+        params: Node = {"join": [block.name for block in self.joined]} if self.joined else {}
+        for block in self.joined:
+            params |= block.params(_used(self.extractor.joined[block.name]))
+        return params
+
     def _encoding_params(self) -> Node:
         step, shared = self.step("encoding"), self.shared("encoding")
         used = wanted(step.function, shared)
@@ -242,8 +261,18 @@ class Job:
         """What a reader of this run's figures must know."""
         return [*self.data.notes, *self._notes()]
 
+    def _blocks_note(self) -> str:
+        first = Block(FIRST_BLOCK, self.step("transform"), self.step("feature"), {})
+        said = [
+            f"{block.name} ({block.transform.name}, {block.feature.name}, {size:,} features)"
+            for block, size in zip((first, *self.joined), self.extractor.sizes, strict=True)
+        ]
+        return f"Blocks, weighed alike: {', '.join(said)}."
+
     def _notes(self) -> Iterator[str]:
         data, kinds = self.data, {trial.kind for trial in self.schedule.trials}
+        if self.joined:
+            yield self._blocks_note()
         if Kind.IN_SAMPLE in kinds:
             yield "In sample: scored on its own training rows, so it is no held-out result."
         if self.protocol.settings.get("ranges") == () and not data.recorded:
@@ -255,6 +284,13 @@ class Job:
             yield from data.overlaps()
         if self.extractor.symbolic:
             yield from answers_among(self.extractor.symbolic, data)
+
+
+def _used(extractor: Extractor) -> Node:
+    """Those of wavelet, boundary, level and bands that have an effect on its first block."""
+    layout = extractor.layout
+    bands = layout.bands[0] if len(layout.bands) == 1 else layout.bands
+    return extractor.settings | {"bands": "all" if layout.bands == layout.all_bands else bands}
 
 
 def _text(value: object) -> str:

@@ -1,11 +1,13 @@
 """The part of a job that needs scikit-learn: its reducer, its model and the model's clusterer."""
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Sequence
+from typing import Any
 
 from sklearn.base import BaseEstimator, clone, is_classifier
 
-from parity_bench.config.steps import Step
+from parity_bench.config.steps import SHARED_KEYS, Step
 from parity_bench.errors import InputError, check_int
+from parity_bench.features.layout import Column
 from parity_bench.limits import CLUSTERS
 from parity_bench.model.balanced import Balanced
 from parity_bench.model.fitting import nested_parameters
@@ -15,40 +17,46 @@ from parity_bench.model.vote import clusterer_settings
 from parity_bench.options import Node
 from parity_bench.signatures import wanted
 
-if TYPE_CHECKING:
-    from parity_bench.config.job import Job
-
 _KINDS = {"reducer": "transformer", "model": "classifier", "clusterer": "clusterer"}
 
 
-def build_learner(job: "Job") -> tuple[Learner, Node]:
-    """The learner, and the settings that had an effect on it."""
-    seed, params = job.settings.values["seed"], {"reducer": "none"}
+def build_learner(
+    values: Node, step_of: Callable[[str], Any], columns: Callable[[], Sequence[Column]]
+) -> tuple[Learner, Node]:
+    """The learner, and the settings that had an effect on it. `step_of` gives a group's step."""
+    seed, balance, params = values["seed"], values["balance"], {"reducer": "none"}
+    if not isinstance(balance, bool):
+        raise InputError(f"balance must be true or false, not {balance!r}.")
     reducer = weights = None
-    if step := job.optional_step("reducer"):
+    if step := step_of("reducer"):
         reducer, params = _estimator(step, {}, seed)
-    step = job.step("model")
+    step = step_of("model")
     if wanted(step.function, {"clusterer": None}):
-        clusterer, found = _clusterer(job, seed)
-        for key in step.node.keys() & {"n_init", "n_clusters", "random_state"}:
+        clusterer, found = _clusterer(step_of("clusterer"), values["clusterer"], seed)
+        if strays := sorted(step.node.keys() & {"n_init", "n_clusters", "random_state"}):
+            key = strays[0]
             raise InputError(f"model.{key} belongs to the clusterer. Set clusterer.{key}.")
         # Weights are written by band, and the learner gives each fit a weight per feature.
         by_band = {"weights": None} if "weights" in step.node else {}
         model, own = _estimator(step, {"clusterer": clusterer, **by_band}, seed)
         if step.node.get("weights", "equal") != "equal":
-            weights = band_weights(step.node["weights"], job.extractor.columns)
+            weights = band_weights(step.node["weights"], columns())
         found = own | found
     else:
         model, found = _estimator(step, {}, seed)
     if not isinstance(model, ScoredClassifier):
         model = Balanced(model, weigh="class_weight" not in step.node)
+    if not balance and hasattr(model, "balance"):
+        model, found = clone(model).set_params(balance=False), found | {"balance": False}
     return Learner(model, reducer, weights), params | found
 
 
-def check_learner(learner: Learner, features: int, classes: int) -> None:
+def check_learner(learner: Learner, sizes: Sequence[int], classes: int) -> None:
+    """`sizes` are those of the blocks of features. A reducer gets the first."""
+    features = sizes[0]
     learner.model.check_settings(classes)
-    if learner.band_weights and learner.reducer is not None:
-        raise InputError("A reducer leaves no bands to weigh. Use model.weights=equal.")
+    if learner.band_weights and (learner.reducer is not None or len(sizes) > 1):
+        raise InputError("A reducer or a join leaves no bands to weigh. Use model.weights=equal.")
     if learner.kept_features > features:
         raise InputError(
             f"The reducer is to keep {learner.kept_features} features of only {features}. "
@@ -56,12 +64,10 @@ def check_learner(learner: Learner, features: int, classes: int) -> None:
         )
 
 
-def _clusterer(job: "Job", seed: int) -> tuple[Any, Node]:
-    step = job.step("clusterer")
-    check_int("clusterer.n_clusters", job.shared("clusterer")["n_clusters"], 2, CLUSTERS)
-    taken = wanted(
-        step.function, clusterer_settings(job.shared("clusterer") | {"random_state": None})
-    )
+def _clusterer(step: Step, node: Node, seed: int) -> tuple[Any, Node]:
+    offered = {key: node.get(key) for key in SHARED_KEYS["clusterer"]} | {"random_state": None}
+    check_int("clusterer.n_clusters", offered["n_clusters"], 2, CLUSTERS)
+    taken = wanted(step.function, clusterer_settings(offered))
     clusterer, params = _estimator(step, taken, seed)
     shared = {"n_clusters" if key == "n_components" else key: v for key, v in taken.items()}
     return clusterer, params | {f"clusterer.{key}": v for key, v in shared.items() if v is not None}

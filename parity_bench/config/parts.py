@@ -81,7 +81,7 @@ class Parts:
         self.sources = sources
         self.given = {group: steps.from_object(group, v) for group, v in (objects or {}).items()}
         self.launch = launch or uuid.uuid4().hex
-        self._options = cache(partial(read_options, sources.folders))
+        self.options = cache(partial(read_options, sources.folders))
         self._steps: dict[tuple[str, str | None, str], Step] = {}
         self._encodings: dict[tuple[Step, str], Encoding] = {}
         self.memo: dict[str, Any] = {}  # for a task to keep what it has read
@@ -101,9 +101,13 @@ class Parts:
         own = {k: v for k, v in node.items() if k not in steps.SHARED_KEYS.get(group, ())}
         if not own and group in ("symbolic", "reducer"):
             return None
-        if (key := (group, chosen, repr(own))) not in self._steps:
-            options = self._options(group)
-            self._steps[key] = steps.from_node(group, own, chosen, options, self.sources)
+        return self.option(group, own, chosen)
+
+    def option(self, group: str, node: Node, chosen: str | None) -> Step:
+        """The step that a YAML node describes."""
+        if (key := (group, chosen, repr(node))) not in self._steps:
+            options = self.options(group)
+            self._steps[key] = steps.from_node(group, node, chosen, options, self.sources)
         return self._steps[key]
 
     def encoding(self, step: Step, shared: Node) -> Encoding:

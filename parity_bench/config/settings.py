@@ -22,7 +22,7 @@ GROUPS = (
     "clusterer",
     "protocol",
 )
-_SHARED = ("data", "wavelet", "boundary", "level", "bands", "seed")
+PLAIN_KEYS = ("data", "wavelet", "boundary", "level", "bands", "join", "balance", "seed")
 _TRACKING = ("uri", "experiment", "run_name", "tags", "note")
 
 
@@ -39,7 +39,8 @@ class Settings:
     def of(cls, config: Node, choices: Mapping[str, str], overrides: Point) -> Self:
         values = {key: value for key, value in config.items() if key not in ("tracking", "resume")}
         tracking = config.get("tracking") or {}
-        _check_keys("", values, (*GROUPS, *_SHARED))
+        values.setdefault("join", None)  # after `~join`
+        _check_keys("", values, (*GROUPS, *PLAIN_KEYS))
         _check_keys("data.", values["data"], ("min", "max"))
         _check_keys("tracking.", dict.fromkeys(_TRACKING) | tracking, _TRACKING)
         for group in (group for group in GROUPS if not isinstance(values[group], dict)):

@@ -1,17 +1,18 @@
 """Inputs to features, block by block: encode, transform, summarise each band, round."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, fields
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property, partial
 from itertools import groupby
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from parity_bench import limits, method
-from parity_bench.arrays import Floats, blocks, sample_rows
+from parity_bench.arrays import Floats, Integers, Places, blocks, sample_rows
 from parity_bench.encoding.base import Encoding
 from parity_bench.encoding.bits import Bits, LeftPad
+from parity_bench.encoding.scaling import ZScore
 from parity_bench.errors import InputError, check_choice, check_int
 from parity_bench.features import rounding
 from parity_bench.features.layout import Column, Layout, Summaries, as_matrix
@@ -30,7 +31,8 @@ class Extractor:
     """A representation as a plain function. It learns nothing, so all splits can share its output.
 
     `example` is one input with a signal of the full length: the shape of its features says what
-    the columns are. `Representation` documents the other parameters.
+    the columns are. `Representation` documents the other parameters. All but `encoding` and `join`
+    describe the first block of features, and so do `layout`, `settings` and `frequencies`.
     """
 
     example: Inputs
@@ -42,6 +44,8 @@ class Extractor:
     bands: str | Sequence[str] = "all"
     statistic: Statistic = mav
     symbolic: Symbolic | None = None
+    join: Mapping[str, Mapping[str, Any]] | None = None
+    zscore: bool = False
 
     def __post_init__(self) -> None:
         check_choice("wavelet", self.wavelet, WAVELETS)
@@ -62,9 +66,28 @@ class Extractor:
         extra = list(self._symbolic(self.example))
         return Layout(signals, self.transform(signals), self.bands, self.statistic, extra)
 
+    @cached_property
+    def joined(self) -> dict[str, "Extractor"]:
+        """The further blocks, by name."""
+        blocks = (self.join or {}).items()
+        return {name: Extractor(self.example, self.encoding, **own) for name, own in blocks}
+
+    @cached_property
+    def sizes(self) -> list[int]:
+        """How many features each block has."""
+        return [block.layout.width for block in (self, *self.joined.values())]
+
     @property
+    def width(self) -> int:
+        return sum(self.sizes)
+
+    @cached_property
     def columns(self) -> list[Column]:
-        return self.layout.columns
+        return self.layout.columns + [
+            replace(column, name=f"{name} {column.name}", block=name)
+            for name, block in self.joined.items()
+            for column in block.columns
+        ]
 
     @cached_property
     def frequencies(self) -> dict[str, tuple[float, float]]:
@@ -77,23 +100,27 @@ class Extractor:
 
     def __call__(self, inputs: Inputs) -> Floats:
         """A row of features per input. Each column is contiguous in memory."""
-        features = np.zeros((self.layout.width, len(inputs)))
-        lengths = inputs.lengths if isinstance(inputs, Signals) else self.encoding.lengths(inputs)
-        if lengths is None or not np.ptp(lengths):
-            self._fill(features, inputs)
-        else:
-            for rows in rows_by_value(lengths):
-                features[:, rows] = self._fill(features[:, rows], inputs[rows])
-        if extra := list(self._symbolic(inputs).values()):
-            features[-len(extra) :] = extra
-        self._check_finite(features, inputs)
-        unitless = self.encoding.unitless and not isinstance(inputs, Signals)
-        plain = unitless and is_ours(self.decomposition) and is_ours(self.statistic)
-        return (rounding.to_decimals if plain else rounding.to_significant)(features).T
+        features = np.zeros((self.width, len(inputs)))
+        parts = np.split(features, np.cumsum(self.sizes[:-1], dtype=int))
+        pieces = [
+            (block, part, rows)
+            for block, part in zip((self, *self.joined.values()), parts, strict=True)
+            for rows in block._pieces(inputs)
+        ]
+
+        def fill(piece: tuple[Extractor, Floats, slice | Places]) -> None:
+            block, part, rows = piece
+            part[:, rows] = block._fill(part[:, rows], inputs[rows])
+
+        few = len(pieces) <= 2 * len(parts)
+        list(map(fill, pieces) if few else thread_map(fill, pieces, "features"))
+        return features.T
 
     def encode(self, inputs: Inputs) -> Floats:
         """A row for each channel of each input."""
         signals = self.encoding(inputs)
+        if self.zscore:
+            signals = ZScore().recorded(signals)
         return signals.reshape(-1, signals.shape[-1])
 
     def transform(self, signals: Floats, level: int | None = None) -> Bands:
@@ -119,26 +146,43 @@ class Extractor:
     def _symbolic(self, inputs: Inputs) -> dict[str, Floats]:
         return {} if self.symbolic is None or isinstance(inputs, Signals) else self.symbolic(inputs)
 
-    def _fill(self, features: Floats, inputs: Inputs) -> Floats:
-        """Write the features of inputs whose signals have one length."""
-        level = self._clamped_level(inputs)
-        transform = partial(self.transform, level=level)
-        summaries = self._shortcut(inputs, transform, level) or self._general(
-            inputs, transform, level
-        )
-        for rows, found in summaries:
-            self.layout.place(found, features[:, rows])
-        return features
+    def _pieces(self, inputs: Inputs) -> Iterator[slice | Places]:
+        """Rows whose signals have one length, and whose bands fit in the processor's cache."""
+        lengths = inputs.lengths if isinstance(inputs, Signals) else self.encoding.lengths(inputs)
+        if lengths is None or not np.ptp(lengths):
+            yield from self._blocks(inputs)
+            return
+        for rows in rows_by_value(lengths):
+            yield from (rows[block] for block in self._blocks(inputs[rows]))
 
-    def _general(
-        self, inputs: Inputs, transform: Callable[[Floats], Bands], level: int | None
-    ) -> Iterator[Summaries]:
-        def summaries(rows: slice) -> Summaries:
-            return rows, method.represent(inputs[rows], self.encode, stacked_bands, self._summarise)
+    def _blocks(self, inputs: Inputs) -> Iterator[slice]:
+        if self._matrix(inputs):  # it has blocks of its own
+            return iter([slice(None)])
+        layout = self.layout
+        length = inputs.shape[2] if isinstance(inputs, Signals) else layout.length
+        values = max(1, layout.values_per_row * length // layout.length)
+        return blocks(len(inputs), values, layout.block_values)
+
+    def _fill(self, features: Floats, inputs: Inputs) -> Floats:
+        """Write this block's features of one piece."""
+        if matrix := self._matrix(inputs):
+            for rows, found in self._shortcut(inputs, matrix):
+                self.layout.place(found, features[:, rows])
+        else:
+            self.layout.place(self._general(inputs), features)
+        if extra := list(self._symbolic(inputs).values()):
+            features[-len(extra) :] = extra
+        self._check_finite(features, inputs)
+        unitless = self.encoding.unitless and not isinstance(inputs, Signals)
+        plain = unitless and is_ours(self.decomposition) and is_ours(self.statistic)
+        return (rounding.to_decimals if plain else rounding.to_significant)(features)
+
+    def _general(self, inputs: Inputs) -> dict[tuple[str, ...], Floats]:
+        level = self._clamped_level(inputs)
 
         def stacked_bands(signals: Floats) -> dict[tuple[str, ...], Floats]:
             """A statistic works row by row, so one call can serve all the bands of one length."""
-            bands = transform(signals)
+            bands = self.transform(signals, level)
             names = self.layout.match(list(bands), signals.shape[1], by_place=level is not None)
             stacks = (list(own) for _, own in groupby(names, lambda name: bands[name].shape))
             return {
@@ -146,25 +190,24 @@ class Extractor:
                 for own in stacks
             }
 
-        layout = self.layout
-        length = inputs.shape[2] if isinstance(inputs, Signals) else layout.length
-        values = max(1, layout.values_per_row * length // layout.length)
-        cut = list(blocks(len(inputs), values, layout.block_values))
-        return thread_map(summaries, cut, "features") if len(cut) > 2 else map(summaries, cut)
+        return method.represent(inputs, self.encode, stacked_bands, self._summarise)
 
-    def _shortcut(
-        self, inputs: Inputs, transform: Callable[[Floats], Bands], level: int | None
-    ) -> Iterator[Summaries] | None:
-        """The one place that chooses the packed path."""
-        linear = getattr(unbound(self.decomposition), "linear", False)
+    def _matrix(self, inputs: Inputs) -> Packed | None:
+        """The one place that chooses the packed path, for inputs whose signals have one length."""
+        linear = getattr(unbound(self.decomposition), "linear", False) and not self.zscore
         if isinstance(inputs, Signals) or not linear or not isinstance(self.encoding, Bits):
             return None
-        codes, length = self.encoding.codes(self.encoding.masked(inputs))
+        _, length = self.encoding.codes(self.encoding.masked(inputs[:1]))
         if length not in self._packed:
+            transform = partial(self.transform, level=self._clamped_level(inputs))
             self._packed[length] = packed(transform, length, trusted=is_ours(self.decomposition))
-        if not (matrix := self._packed[length]):
-            return None
-        names = self.layout.match(matrix.names, length, by_place=level is not None)
+        return self._packed[length]
+
+    def _shortcut(self, inputs: Inputs, matrix: Packed) -> Iterator[Summaries]:
+        encoding = cast("Bits", self.encoding)
+        codes, length = encoding.codes(encoding.masked(cast("Integers", inputs)))
+        by_place = self._clamped_level(inputs) is not None
+        names = self.layout.match(matrix.names, length, by_place)
         fused = self.statistic is mav
         return (
             (rows, {(names[own],): b if fused else self._summarise(b) for own, b in bands.items()})

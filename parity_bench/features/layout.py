@@ -10,20 +10,22 @@ import numpy as np
 from parity_bench import arrays
 from parity_bench.arrays import Floats
 from parity_bench.errors import InputError, check_choice
-from parity_bench.features.statistics import Statistic
+from parity_bench.features.statistics import Statistic, stretched
 from parity_bench.transform.bands import Bands
 
 SYMBOLIC_BAND = "symbolic"
+FIRST_BLOCK = "first"  # what people call the block that has no name
 Summaries = tuple[slice, Mapping[tuple[str, ...], Floats]]  # of a block's rows, by band
 
 
 @dataclass(frozen=True)
 class Column:
-    """A feature's name, and the band and channel that it comes from."""
+    """A feature's name, and where it comes from. The first block has no name."""
 
     band: str
     name: str
     channel: int = 0
+    block: str = ""
 
 
 class Layout:
@@ -42,6 +44,7 @@ class Layout:
     ) -> None:
         self.channels, self.length = signals.shape
         self.all_bands, self._symbolic = list(bands), symbolic
+        self._stretches = statistic is stretched
         self.bands = _chosen(self.all_bands, asked)
         if not self.bands and not symbolic:
             raise InputError(f"bands is empty. Choose from: {', '.join(self.all_bands)}.")
@@ -89,10 +92,15 @@ class Layout:
         for bands, summary in summaries.items():
             for band, own in zip(bands, summary.reshape(len(bands), rows, -1), strict=True):
                 place = features[self._places[band]]
+                if self._stretches:
+                    own = own.reshape(rows * self.channels, -1)
+                    steps = np.linspace(0, own.shape[1] - 1, len(self._parts[band]))
+                    own = own[:, steps.round().astype(np.intp)].reshape(rows, -1)
                 if own.size != place.size:
                     raise InputError(
                         "This feature needs signals of equal length: these differ, so single "
-                        "coefficients do not line up. Choose a feature that summarises a band."
+                        "coefficients do not line up. Use feature=stretched, or one that "
+                        "summarises."
                     )
                 place[:] = own.T
 

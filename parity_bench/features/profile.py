@@ -3,6 +3,7 @@
 import numpy as np
 
 from parity_bench.arrays import Floats, Mask
+from parity_bench.features.statistics import stretch_sums
 
 _FLAT = 1e-9  # less than this share of the values is rounding error, with no shape or sign
 
@@ -40,7 +41,5 @@ def _share(flags: Mask) -> Floats:
 
 
 def _means(band: Floats, parts: int) -> Floats:
-    """A row for each of `parts` stretches. In a band shorter than that, they repeat values."""
-    edges = np.arange(parts + 1) * band.shape[1] // parts
-    sums = np.add.reduceat(band, edges[:-1], axis=1)
-    return np.asarray(np.ascontiguousarray(sums.T) / np.diff(edges).clip(1)[:, None])
+    sums, sizes = stretch_sums(band, parts)
+    return sums / sizes

@@ -1,6 +1,6 @@
 """The representation as a scikit-learn transformer."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import fields
 from typing import Any, Self
 
@@ -12,7 +12,8 @@ from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 from parity_bench.arrays import Floats, Integers
 from parity_bench.encoding.base import Custom, Encoding
 from parity_bench.encoding.bits import LeftPad
-from parity_bench.errors import check_choice
+from parity_bench.errors import InputError, check_choice
+from parity_bench.features.blocks import EqualBlocks
 from parity_bench.features.extractor import Extractor
 from parity_bench.features.statistics import Statistic, mav
 from parity_bench.features.symbolic import Symbolic
@@ -33,7 +34,7 @@ _GROUPS = {
 
 
 class Representation(TransformerMixin, BaseEstimator):  # type: ignore[misc]
-    """Turn integers or recorded signals into features. Fitting learns nothing from the rows.
+    """Turn integers or recorded signals into features. Without `join`, it learns nothing.
 
     The encoding, decomposition, statistic and symbolic part are each an option's name, such as
     "gray", or the object that its YAML file names, or a function of your own.
@@ -57,6 +58,13 @@ class Representation(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         each row is a signal. "auto" takes one column as integers, and more as signals.
     time_axis
         1 or 2, for a three-dimensional X with more channels than samples.
+    join
+        Further blocks of features, by name. Each is a dict with any of `decomposition`, `wavelet`,
+        `boundary`, `level`, `bands` and `statistic`, and `zscore=True` to take away each signal's
+        offset and amplitude first. Fitting then standardises the features, and gives each block
+        the same total variance.
+    reducer
+        With `join`, a transformer for the first block, which is fitted before that.
 
     Attributes
     ----------
@@ -75,6 +83,7 @@ class Representation(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """
 
     shape_: Shape | None
+    blocks_: EqualBlocks | None
 
     def __init__(
         self,
@@ -88,6 +97,8 @@ class Representation(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         symbolic: str | Symbolic | None = None,
         inputs: str = "integers",
         time_axis: int | None = None,
+        join: Mapping[str, Mapping[str, Any]] | None = None,
+        reducer: Any = None,
     ) -> None:
         self.encoding = encoding
         self.decomposition = decomposition
@@ -99,12 +110,15 @@ class Representation(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.symbolic = symbolic
         self.inputs = inputs
         self.time_axis = time_axis
+        self.join = join
+        self.reducer = reducer
 
     @classmethod
-    def of(cls, extractor: Extractor, inputs: Inputs) -> Self:
+    def of(cls, extractor: Extractor, inputs: Inputs, blocks: EqualBlocks | None = None) -> Self:
         """The transformer that does what this extractor does, as if fitted on these inputs."""
         settings = {field.name: getattr(extractor, field.name) for field in fields(extractor)}
-        del settings["example"]
+        del settings["example"], settings["zscore"]
+        settings["reducer"] = blocks.reducer if blocks else None
         if isinstance(inputs, Signals):
             time_axis = inputs.time_axis if inputs.channels > 1 else None
             fitted = cls(**settings, inputs="signals", time_axis=time_axis)
@@ -112,16 +126,28 @@ class Representation(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         else:
             fitted = cls(**settings)
             fitted.shape_, fitted.n_features_in_ = None, 1
-        fitted.extractor_ = extractor
+        fitted.extractor_, fitted.blocks_ = extractor, blocks
         return fitted
 
     def fit(self, X: Any, y: object = None) -> Self:
-        """Check the settings and the input."""
+        """Check the settings and the input. With `join`, learn each block's scale."""
+        self._prepare(X)
+        if self.blocks_:
+            self.blocks_.fit(self._features(X), y)
+        return self
+
+    def fit_transform(self, X: Any, y: object = None) -> Floats:
+        """The same as `fit` and `transform`, with the features computed once."""
+        self._prepare(X)
+        features = self._features(X)
+        return self.blocks_.fit_transform(features, y) if self.blocks_ else features
+
+    def _prepare(self, X: Any) -> None:
         kind = check_choice("inputs", self.inputs, ("integers", "signals", "auto"))
         recorded = not is_one_column(X) if kind == "auto" else kind == "signals"
-        steps = self.get_params(deep=False)
-        del steps["inputs"], steps["time_axis"]
-        steps |= {k: named(g, steps[k]) for k, g in _GROUPS.items() if isinstance(steps[k], str)}
+        steps = _looked_up(self.get_params(deep=False))
+        del steps["inputs"], steps["time_axis"], steps["reducer"]
+        steps["join"] = {name: _looked_up(own) for name, own in (self.join or {}).items()}
         if isinstance(self.encoding, str | type):
             steps["encoding"] = steps["encoding"]()
         if not isinstance(steps["encoding"], Encoding):
@@ -133,12 +159,20 @@ class Representation(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         else:
             example, self.shape_ = steps["encoding"].longest(self._columns(X, reset=True)[0]), None
         self.extractor_ = Extractor(example, **steps)
-        _ = self.extractor_.layout
-        return self
+        sizes = self.extractor_.sizes
+        if self.join and getattr(self, "n_features_in_", 1) > 1:
+            raise InputError("join takes signals, or one column of integers. Pass one at a time.")
+        if self.reducer is not None and not self.join:
+            raise InputError("Without join, make the reducer the next step of a Pipeline.")
+        self.blocks_ = EqualBlocks(sizes, self.reducer) if self.join else None
 
     def transform(self, X: Any) -> Floats:
         """A row of features for each row of X."""
         check_is_fitted(self)
+        features = self._features(X)
+        return self.blocks_.transform(features) if self.blocks_ else features
+
+    def _features(self, X: Any) -> Floats:
         if self.shape_:
             return self.extractor_(as_signals_like(X, self.shape_))
         features = list(map(self.extractor_, self._columns(X, reset=False)))
@@ -148,6 +182,8 @@ class Representation(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         """Names such as `A3`, prefixed with the input's name where there are several inputs."""
         check_is_fitted(self)
         names = [column.name for column in self.extractor_.columns]
+        if self.blocks_:
+            return self.blocks_.get_feature_names_out(names)
         if getattr(self, "n_features_in_", 1) > 1:
             if input_features is None:
                 numbered = [f"x{index}" for index in range(self.n_features_in_)]
@@ -166,3 +202,11 @@ class Representation(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         tags.input_tags.positive_only = self.inputs == "integers"
         tags.input_tags.categorical = True  # scikit-learn's checks then pass whole numbers
         return tags
+
+
+def _looked_up(steps: Mapping[str, Any]) -> dict[str, Any]:
+    """With each option's name replaced by what it stands for."""
+    return {
+        key: named(_GROUPS[key], step) if key in _GROUPS and isinstance(step, str) else step
+        for key, step in steps.items()
+    }

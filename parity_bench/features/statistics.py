@@ -7,12 +7,14 @@ from collections.abc import Callable
 
 import numpy as np
 
-from parity_bench.arrays import Floats
+from parity_bench.arrays import Floats, Places
 from parity_bench.errors import check_int
 
 Statistic = Callable[[Floats], Floats | dict[str, Floats]]
 
 _FLAT = 1e-18  # a variance below this share of the mean square is rounding error
+_SILENCE = 1e-30  # is added to an energy, so that its logarithm is finite
+_QUIET = 1e-3  # an envelope's floor, as a share of its band's mean power
 
 
 def mav(band: Floats) -> Floats:
@@ -23,6 +25,24 @@ def mav(band: Floats) -> Floats:
 def energy(band: Floats) -> Floats:
     """Sum of squares."""
     return np.asarray(np.einsum("ij,ij->i", band, band))
+
+
+def log_energy(band: Floats, parts: int = 1) -> Floats | dict[str, Floats]:
+    """The natural logarithm of the sum of squares, in each of `parts` stretches of time."""
+    if check_int("feature.parts", parts, 1, 1000) == 1:
+        return np.log(energy(band) + _SILENCE)
+    sums, _ = stretch_sums(np.square(band, dtype=np.float64), parts)
+    return {f"part{n}": column for n, column in enumerate(np.log(sums + _SILENCE), start=1)}
+
+
+def envelope(band: Floats, parts: int = 6) -> dict[str, Floats]:
+    """The log power's mean in each of `parts` stretches of time, its deviation and its extremes."""
+    power = np.square(band, dtype=np.float64)
+    power += _QUIET * power.mean(axis=1, keepdims=True) + _SILENCE
+    levels = np.log(power, out=power)
+    sums, sizes = stretch_sums(levels, check_int("feature.parts", parts, 1, 1000))
+    means = {f"part{n}": column for n, column in enumerate(sums / sizes, start=1)}
+    return means | {"std": std(levels), "min": levels.min(axis=1), "max": levels.max(axis=1)}
 
 
 def l2(band: Floats) -> Floats:
@@ -52,9 +72,8 @@ def quantiles(band: Floats, count: int = 5) -> dict[str, Floats]:
 
 
 def entropy(band: Floats) -> Floats:
-    """Shannon entropy, in bits, of the coefficients' shares of the band's energy."""
-    total = energy(band)
-    shares = band * band / np.where(total > 0, total, np.inf)[:, None]
+    """Shannon entropy, in bits, of the coefficients' shares of the energy. 0 for a flat band."""
+    shares = band * band / np.where(std(band) > 0, energy(band), np.inf)[:, None]
     return np.asarray(-(shares * np.log2(shares + np.finfo(float).tiny)).sum(axis=1))
 
 
@@ -73,6 +92,18 @@ def kurtosis(band: Floats) -> Floats:
 def coefficients(band: Floats) -> Floats:
     """No summary: every coefficient is a feature."""
     return band
+
+
+def stretched(band: Floats) -> Floats:
+    """Every coefficient, for signals of any lengths. `Layout` resamples them to one length."""
+    return band
+
+
+def stretch_sums(band: Floats, parts: int) -> tuple[Floats, Places]:
+    """A row for each of `parts` stretches, and their sizes. A shorter band repeats its values."""
+    edges = np.arange(parts + 1) * band.shape[1] // parts
+    sums = np.add.reduceat(band, edges[:-1], axis=1)
+    return np.ascontiguousarray(sums.T), np.diff(edges).clip(1)[:, None]
 
 
 def _standardised(band: Floats) -> Floats:

@@ -49,7 +49,7 @@ def candidate_of(job: Job, found: Evaluation) -> Candidate:
         job.schedule.data_id,
         validation=found.confusion,
         roc_auc=found.roc_auc,
-        features=job.extractor.layout.width,
+        features=job.extractor.width,
         hits=np.packbits(cast("Predictions", found.predictions).correct).tobytes(),
         unseen=found.unseen,
         cut=cut_of(job),
@@ -71,7 +71,7 @@ def score_all(
             return Skipped(describe(error), crashed=not isinstance(error, InputError))
         return replace(known[key], overrides=job.settings.overrides)
 
-    each, found = 24 * len(valid.data) * valid.extractor.layout.width + 100 * len(valid.data), []
+    each, found = 24 * len(valid.data) * valid.extractor.width + 100 * len(valid.data), []
     for one in process_map(attempt, range(len(jobs)), "searching", each):
         check()
         found.append(one)

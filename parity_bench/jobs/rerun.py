@@ -17,7 +17,7 @@ import yaml
 from parity_bench.config.compose import Composer
 from parity_bench.config.job import Job
 from parity_bench.config.parts import Parts
-from parity_bench.config.settings import GROUPS, Settings
+from parity_bench.config.settings import GROUPS, PLAIN_KEYS, Settings
 from parity_bench.config.sources import is_there, names_file
 from parity_bench.config.steps import SHARED_KEYS
 from parity_bench.errors import InputError, as_input_error
@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 
     from parity_bench.tracker.store import Store
 
-_PLAIN = ("data", "wavelet", "boundary", "level", "bands", "seed")
+_ADDED = {"join": None, "balance": True}  # keys that older formats lack
 _DATA = "The data is not the run's: its rows, shape, labels, groups or splits have changed."
 
 
@@ -103,8 +103,8 @@ class Rerun:
     def changed_code(self) -> list[str]:
         """The groups whose plug-in, or a file that it names, is not the recorded one."""
         then, now = self.params, self.job.params
-        keys = [group + FINGERPRINT for group in GROUPS]
-        return [k.removesuffix(FINGERPRINT) for k in keys if k in then and then[k] != now.get(k)]
+        keys = [key for key in then if key.endswith(FINGERPRINT) and then[key] != now.get(key)]
+        return [key.removesuffix(FINGERPRINT) for key in keys]
 
     @property
     def changes(self) -> list[str]:
@@ -182,7 +182,8 @@ def _since_release(run: Run) -> list[str]:
 
 
 def _values(config: Node) -> Node:
-    return {key: config[key] for key in _PLAIN} | {group: dict(config[group]) for group in GROUPS}
+    plain = {key: (_ADDED | config)[key] for key in PLAIN_KEYS}
+    return plain | {group: dict(config[group]) for group in GROUPS}
 
 
 def _choices(

@@ -12,10 +12,15 @@ from sklearn.preprocessing import StandardScaler
 
 from parity_bench.arrays import Floats, Labels, Rows
 from parity_bench.errors import InputError
+from parity_bench.features.blocks import EqualBlocks, dense
 from parity_bench.features.layout import Column
 from parity_bench.model.fitting import reproducibly, working_values
 from parity_bench.model.scored import ScoredClassifier
 from parity_bench.task.classes import Classes
+
+BLOCKS = "blocks"  # the step that `Representation` takes over in a whole pipeline
+# Others, such as a kernel's approximation, may make more components than they get features.
+_SHRINKING = ("sklearn.decomposition._pca", "sklearn.feature_selection")
 
 
 @dataclass(frozen=True)
@@ -29,30 +34,40 @@ class Learner:
     @property
     def kept_features(self) -> int:
         """How many features the reducer is set to keep; 0 where that is not a fixed number."""
-        kept = getattr(self.reducer, "k", getattr(self.reducer, "n_components", 0))
+        shrinks = type(self.reducer).__module__.startswith(_SHRINKING)
+        kept = (
+            getattr(self.reducer, "k", getattr(self.reducer, "n_components", 0)) if shrinks else 0
+        )
         return kept if isinstance(kept, int) else 0
 
-    def steps(self, columns: Sequence[Column]) -> list[tuple[str, Any]]:
-        """New and unfitted."""
+    def steps(self, columns: Sequence[Column], sizes: Sequence[int]) -> list[tuple[str, Any]]:
+        """New and unfitted, for blocks of these sizes. Only `band_weights` needs the columns."""
         model = copy(self.model)  # fitting only adds attributes, and `clone` is slow for a search
         if self.band_weights:
             model.set_params(weights=[self.band_weights[column.band] for column in columns])
-        reducer = [] if self.reducer is None else [("reducer", clone(self.reducer))]
-        scaled = model.needs_scaling or (reducer and getattr(self.reducer, "needs_scaling", True))
-        return [*([("scaler", StandardScaler())] if scaled else []), *reducer, ("model", model)]
+        reducing = [] if self.reducer is None else [("reducer", clone(self.reducer))]
+        if reducing and getattr(self.reducer, "needs_scaling", True):
+            reducing.insert(0, ("scaler", StandardScaler()))
+        if len(sizes) > 1:
+            if hasattr(model, "standardise"):  # that would undo the blocks' weights
+                model.standardise = False
+            reducer = Pipeline(reducing) if len(reducing) > 1 else self.reducer
+            return [(BLOCKS, EqualBlocks(sizes, reducer)), ("model", model)]
+        if model.needs_scaling and "scaler" not in dict(reducing):
+            reducing.insert(0, ("scaler", StandardScaler()))
+        return [*reducing, ("model", model)]
 
     def fit(
         self,
+        steps: list[tuple[str, Any]],
         features: Floats,
         labels: Labels,
         classes: Classes,
-        columns: Sequence[Column],
         groups: Rows | None = None,
     ) -> Pipeline:
-        steps = self.steps(columns)
         for _, step in steps[:-1]:
             with reproducibly(step):
-                features = np.asarray(step.fit_transform(features, labels), dtype=np.float64)
+                features = dense(step.fit_transform(features, labels))
         steps[-1][1].fit_checked(features, labels, classes.array, groups)
         return Pipeline(steps)
 
@@ -66,11 +81,18 @@ class Learner:
         return 8 * (values + self.model.working_values(rows, columns))
 
 
-def scores_of(fitted: Pipeline, features: Floats) -> Floats:
-    """The model's scores, without scikit-learn's checks of an input that we made ourselves."""
+def prepared(fitted: Pipeline, features: Any) -> Floats:
+    """What reaches the model, without a Pipeline's checks of an input that we made ourselves."""
     for _, step in fitted.steps[:-1]:
-        features = np.asarray(step.transform(features), dtype=np.float64)
-    return np.asarray(fitted[-1].scores(features))
+        features = dense(step.transform(features))
+    return np.asarray(features)
+
+
+def predictions_of(fitted: Pipeline, features: Any) -> tuple[Floats, Labels]:
+    """Each row's scores, and its class."""
+    features, model = prepared(fitted, features), fitted[-1]
+    scores = model.scores(features)
+    return scores, model.classify(features, scores)
 
 
 def band_weights(weights: object, columns: Sequence[Column]) -> dict[str, float]:

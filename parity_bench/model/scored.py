@@ -65,16 +65,23 @@ class ScoredClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return scores
 
     def decide(self, scores: Floats) -> Labels:
-        """Each row's class, as its place in `classes_`."""
+        """The class that each row's scores point to, as its place in `classes_`."""
         if self.threshold_ is not None:
             return (scores > self.threshold_).view(np.uint8)
         places = self._margins(scores).argmax(axis=1)
         return np.asarray(places, dtype=np.min_scalar_type(len(self.classes_) - 1))
 
+    def classify(self, features: Floats, scores: Floats | None = None) -> Labels:
+        """`predict` without its checks, as places in `classes_`. Known `scores` may save work."""
+        return self.decide(self.scores(features) if scores is None else scores)
+
+    def _checked(self, X: ArrayLike) -> Floats:
+        check_is_fitted(self, "threshold_")
+        return np.asarray(validate_data(self, X, reset=False, dtype=np.float64))
+
     def score_samples(self, X: ArrayLike) -> Floats:
         """Each row's score for the second of two classes, or else for every class."""
-        check_is_fitted(self, "threshold_")
-        return self.scores(validate_data(self, X, reset=False, dtype=np.float64))
+        return self.scores(self._checked(X))
 
     def decision_function(self, X: ArrayLike) -> Floats:
         """How far each row's score lies above the threshold, or else every class's margin."""
@@ -82,5 +89,5 @@ class ScoredClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self._margins(scores) if self.threshold_ is None else scores - self.threshold_
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
-        scores = self.score_samples(X)
-        return np.asarray(self.classes_[self.decide(scores)])
+        places = self.classify(self._checked(X))
+        return np.asarray(self.classes_[places])

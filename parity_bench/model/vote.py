@@ -41,6 +41,8 @@ class VoteClassifier(ScoredClassifier):
         is that class's training share, so that a rare class is still predicted.
     random_state
         The clusterer's seed, unless it has one of its own.
+    balance
+        False takes the class with the highest mean share, however rare the others are.
 
     Attributes
     ----------
@@ -61,6 +63,7 @@ class VoteClassifier(ScoredClassifier):
         threshold: float | None = None,
         random_state: int | None = 42,
         n_clusters: int = 2,
+        balance: bool = True,
     ) -> None:
         self.clusterer = clusterer
         self.n_init = n_init
@@ -68,6 +71,7 @@ class VoteClassifier(ScoredClassifier):
         self.threshold = threshold
         self.random_state = random_state
         self.n_clusters = n_clusters
+        self.balance = balance
 
     def check_settings(self, classes: int) -> None:
         if self.threshold is not None:
@@ -85,7 +89,8 @@ class VoteClassifier(ScoredClassifier):
         cluster = partial(find_clusters, self._clusterer())
         self.weights_ = _normalised(self.weights, features.shape[1])
         self.votes_ = [method.learn(feature, labels, cluster) for feature in features.T]
-        self.shares_ = np.bincount(labels) / len(labels)
+        counts = np.bincount(labels) if self.balance else np.ones(len(self.classes_))
+        self.shares_ = counts / counts.sum()
         if len(self.classes_) > 2:
             return None
         threshold = self.shares_[1] if self.threshold is None else self.threshold

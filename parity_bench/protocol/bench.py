@@ -1,6 +1,6 @@
 """Run the trials: features once, a model for each set of training rows, a score for each trial."""
 
-from collections import ChainMap
+from collections import ChainMap, Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
@@ -17,7 +17,7 @@ from parity_bench.arrays import Floats, Integers, Mask, Rows, blocks, power_of_t
 from parity_bench.features.extractor import Extractor
 from parity_bench.features.layout import Column
 from parity_bench.features.representation import Representation
-from parity_bench.model.learner import Learner, scores_of
+from parity_bench.model.learner import BLOCKS, Learner, predictions_of, prepared
 from parity_bench.parallel import thread_map
 from parity_bench.protocol.trial import Trial, are_folds
 from parity_bench.result.confusion import FOLD_SHARE, Confusion
@@ -94,19 +94,24 @@ class Bench:
 
     def fit(self, features: Floats, train: Rows, columns: Sequence[Column] = ()) -> Pipeline:
         """The only place where anything is fitted. `columns` says which features, if not all."""
-        if self.learner.band_weights and not columns:
+        data, sizes = self.data, self.extractor.sizes
+        if columns:
+            counts = Counter(column.block for column in columns)
+            sizes = [counts[name] for name in ("", *self.extractor.joined)]
+        elif self.learner.band_weights:
             columns = self.extractor.columns
-        data = self.data
         units = data.units if data.mostly_linked else data.groups
         groups = None if units is None else units[train]
+        steps = self.learner.steps(columns, sizes)
         return self.learner.fit(
-            _take(features, train), data.labels[train], data.classes, columns, groups
+            steps, _take(features, train), data.labels[train], data.classes, groups
         )
 
     def whole(self, model: Pipeline) -> Pipeline:
         """A fitted model behind its representation, so that it predicts from raw inputs."""
-        representation = Representation.of(self.extractor, self.data.inputs)
-        return Pipeline([("representation", representation), *model.steps])
+        steps = dict(model.steps)
+        first = Representation.of(self.extractor, self.data.inputs, steps.pop(BLOCKS, None))
+        return Pipeline([("representation", first), *steps.items()])
 
     def predict(self, trial: Trial, model: Pipeline, features: Floats) -> Predictions:
         data, rows = self.data, np.asarray(trial.rows)
@@ -116,21 +121,23 @@ class Bench:
         if trial.change and data.origin:
             width = max(width, data.signals.channels * int(data.signals.lengths.mean()))
 
-        def score(block: slice) -> Floats:
+        def features_of(block: slice) -> Floats:
             if changed is not None:
-                return scores_of(model, self.extractor(changed[block]))
+                return self.extractor(changed[block])
             if trial.change:
-                return scores_of(model, self.extractor(trial.change(data.signals[rows[block]])))
+                return self.extractor(trial.change(data.signals[rows[block]]))
             if rows[block].max() >= len(features):
-                return scores_of(model, self.extractor(data.inputs[rows[block]]))
-            return scores_of(model, _take(features, rows[block]))
+                return self.extractor(data.inputs[rows[block]])
+            return _take(features, rows[block])
 
-        scores = np.concatenate(list(map(score, blocks(len(rows), width, _SCORED_VALUES))))
+        cut = blocks(len(rows), width, _SCORED_VALUES)
+        found = [predictions_of(model, features_of(block)) for block in cut]
+        scores, predicted = map(np.concatenate, zip(*found, strict=True))
         return Predictions(
             item=rows.astype(np.int32) if data.recorded else data.integers[rows],
             label=data.labels[rows],
             score=scores,
-            predicted=model[-1].decide(scores),
+            predicted=predicted,
             group=None if data.units is None else data.units[rows],
             unseen=None if trial.kind is Kind.IN_SAMPLE else self._unseen(trial.train, rows),
         )
@@ -151,11 +158,11 @@ class Bench:
     @cached_property
     def fit_bytes(self) -> int:
         rows = max(len(trial.train) for trial in self.trials)
-        return self.learner.working_bytes(rows, self.extractor.layout.width, len(self.data.classes))
+        return self.learner.working_bytes(rows, self.extractor.width, len(self.data.classes))
 
     @property
     def peak_bytes(self) -> int:
-        return 8 * self._held_rows * self.extractor.layout.width + self.fit_bytes
+        return 8 * self._held_rows * self.extractor.width + self.fit_bytes
 
     @cached_property
     def _has_folds(self) -> bool:
@@ -188,13 +195,13 @@ class Bench:
     ) -> Evaluation:
         """Score integers from outside the data in chunks, and keep only the counts."""
         classes = len(self.data.classes)
-        size = power_of_two(CHUNK_VALUES // max(self.extractor.layout.width, classes))
+        size = power_of_two(CHUNK_VALUES // max(self.extractor.width, classes))
         trained = None if self._keys is None else np.sort(self._keys[trial.train])
 
         def count(start: int) -> tuple[Confusion, Confusion]:
             integers = scored.chunk(start, size)
             labels = self.data.label(integers)
-            predicted = model[-1].decide(scores_of(model, self.extractor(integers)))
+            predicted = model[-1].classify(prepared(model, self.extractor(integers)))
             counts = Confusion.count(labels, predicted, classes)
             if trained is None:
                 return counts, counts

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from parity_bench.arrays import Floats
 from parity_bench.encoding.base import Custom, Encoding
-from parity_bench.features.layout import Column
+from parity_bench.features.layout import FIRST_BLOCK, Column
 from parity_bench.protocol.bench import Bench
 from parity_bench.protocol.control import shuffle_test
 from parity_bench.protocol.variants import Variants
@@ -37,7 +37,12 @@ def explain(
     variants, classes = Variants(bench, rows), len(data.classes)
     bits = bit_details(variants)
     by_channel = list(_by_channel(variants))
-    parts = [*_by_band(variants), *by_channel, *(() if bits else _by_stretch(variants))]
+    parts = [
+        *_by_block(variants),
+        *_by_band(variants),
+        *by_channel,
+        *(() if bits else _by_stretch(variants)),
+    ]
     train, shown = bench.trials[0].train, _spread_over(range(len(columns)), _SHOWN_FEATURES)
     return Explanation(
         base=base,
@@ -56,10 +61,18 @@ def _spread_over(items: Sequence[int], most: int) -> list[int]:
     return [items[at] for at in np.unique(np.linspace(0, len(items) - 1, most).round().astype(int))]
 
 
+def _by_block(variants: Variants) -> Iterator[Ablation]:
+    extractor = variants.bench.extractor
+    owners = [column.block or FIRST_BLOCK for column in extractor.columns]
+    parts = {name: [name] for name in (FIRST_BLOCK, *extractor.joined)}
+    yield from _by_column(variants, "block", owners, parts, {})
+
+
 def _by_band(variants: Variants) -> Iterator[Ablation]:
-    """From low to high frequency, where the transform says what its bands hold."""
+    """The first block's, from low to high frequency where the transform says what they hold."""
     extractor, rate = variants.bench.extractor, _rate(variants.bench)
-    spans, owners = extractor.frequencies, [column.band for column in extractor.columns]
+    spans = extractor.frequencies
+    owners = ["" if column.block else column.band for column in extractor.columns]
     joined, meanings = _joined(_by_frequency(variants.bench)), {}
     for name, bands in joined.items():
         meaning = ", ".join(bands) if len(bands) > 1 else ""
@@ -73,7 +86,7 @@ def _by_band(variants: Variants) -> Iterator[Ablation]:
 
 
 def _by_frequency(bench: Bench) -> list[str]:
-    names = list(dict.fromkeys(column.band for column in bench.extractor.columns))
+    names = list(dict.fromkeys(column.band for column in bench.extractor.layout.columns))
     spans = bench.extractor.frequencies
     return sorted(names, key=lambda name: sum(spans.get(name, (1, 1))))
 
@@ -121,7 +134,7 @@ def _by_column(
     parts: dict[str, list[str]],
     meanings: dict[str, str],
 ) -> Iterator[Ablation]:
-    """`owners` names the band or channel that each feature belongs to."""
+    """`owners` names the block, band or channel that each feature belongs to."""
     if len(parts) > 1:
         inside = {name: np.isin(owners, own) for name, own in parts.items()}
         alone = {name: np.flatnonzero(mask).tolist() for name, mask in inside.items()}

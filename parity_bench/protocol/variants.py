@@ -40,7 +40,8 @@ class Variants:
 
         def predict(places: Sequence[int]) -> Predictions:
             bench = self.bench
-            if bench.learner.kept_features > len(places):  # nothing is left to reduce
+            reduced = sum(not columns[at].block for at in places)
+            if bench.learner.kept_features > reduced:  # nothing is left to reduce
                 bench = replace(bench, learner=replace(bench.learner, reducer=None))
             return _predictions(bench, features.T[places].T, [columns[at] for at in places])
 

@@ -10,7 +10,13 @@ from parity_bench.result.explanation import CONTROL_LEVEL, Ablation, Explanation
 
 Key = TypeVar("Key")
 NO_BETTER = "no better than chance"
-PLURALS = {"bit": "bits", "band": "bands", "channel": "channels", "stretch": "stretches"}
+PLURALS = {
+    "bit": "bits",
+    "block": "blocks",
+    "band": "bands",
+    "channel": "channels",
+    "stretch": "stretches",
+}
 
 
 def measure(found: Explanation) -> str:
@@ -40,7 +46,9 @@ def conclusions(found: Explanation) -> list[str]:
     if control.p >= CONTROL_LEVEL:
         limit = f"That is not clearly above chance (p under {CONTROL_LEVEL})"
         return [*sentences, f"{limit}, so there is nothing to attribute."]
-    sentences += [" ".join(_about(found, parts)) for parts in found.all_parts]
+    for parts in found.all_parts:
+        said = _about_blocks if parts.noun == "block" else _about
+        sentences.append(" ".join(said(found, parts)))
     if found.bits and (moved := estimates(found, found.bits.moved)):
         low, high = (pick(moved, key=lambda index: moved[index].value) for pick in (min, max))
         sentences.append(
@@ -59,6 +67,23 @@ def _on_unseen(found: Explanation, unseen: Confusion | None) -> str:
         return ""
     score = unseen.score(found.base.confusion.unbalanced)
     return f" ({unseen_text(score, unseen.rows, '% on rows without a twin in training')})"
+
+
+def _about_blocks(found: Explanation, blocks: Ablation) -> Iterator[str]:
+    """Blocks are few, so each gets a sentence."""
+    alone = estimates(found, blocks.alone)
+    for name, without in blocks.without.items():
+        said = (
+            f"The block {name} alone {'is' if alone[name].text else 'gives'} {_said(alone[name])}"
+        )
+        if loss := without.loss:
+            points = (
+                f"{100 * loss.value:+.1f} points [{100 * loss.low:+.1f}, {100 * loss.high:+.1f}]"
+            )
+            said += f", and adds {points} to the others"
+        yield f"{said}."
+    if not blocks.losses:
+        yield "No single block is clearly needed."
 
 
 def _about(found: Explanation, parts: Ablation) -> Iterator[str]:

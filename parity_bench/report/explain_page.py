@@ -15,9 +15,10 @@ from parity_bench.result.explanation import Ablation, BitDetails, Explanation
 from parity_bench.result.run import Identity
 
 _HOW = {
+    "block": "Each block of features alone, and left out. The top-level keys make the first.",
     "band": (
         "Each band's features alone, and left out. A built-in transform's bands run from low to "
-        "high frequency."
+        "high frequency. Of several blocks, these are the bands of the first."
     ),
     "channel": "Each channel's features alone, and left out. Without names, channels count from 0.",
     "stretch": "Each stretch of samples alone, and left out. What is left out becomes the mean of "
@@ -78,7 +79,9 @@ def _parts(found: Explanation, parts: Ablation, scale: Scale) -> Iterator[Block]
 
 def _classes(found: Explanation) -> Iterator[Block]:
     yield Heading("The classes")
-    some = f" The first {MOST_SERIES} classes are shown." * (len(found.classes) > MOST_SERIES)
+    some = ""
+    if len(found.classes) > MOST_SERIES:
+        some = f" The first {MOST_SERIES} classes are shown."
     if found.typical:
         caption = "Each class's median signal and bands, with the middle half of its rows shaded."
         yield Plot("typical", caption + some, class_plots.typical(found.typical, found.classes))

@@ -126,14 +126,16 @@ def predictions_frame(rows: Predictions, classes: Classes) -> pd.DataFrame:
 
 def new_predictions_frame(model: Any, new: Source, classes: Classes) -> pd.DataFrame:
     """What a fitted pipeline says of new inputs, in their order, beside their file's id columns."""
+    from parity_bench.model.learner import predictions_of
+
     inputs: Any = new.inputs
     if isinstance(inputs, Signals):
         item = pd.DataFrame({"row": np.arange(len(inputs))})
     else:
         item, inputs = pd.DataFrame({"integer": inputs}), inputs[:, None]
-    cut = blocks(len(inputs), model[0].extractor_.layout.width, _BLOCK_VALUES)
-    scores = np.concatenate([model.score_samples(inputs[rows]) for rows in cut])
-    predicted = model[-1].decide(scores)
+    cut = blocks(len(inputs), model[0].extractor_.width, _BLOCK_VALUES)
+    found = [predictions_of(model, inputs[rows]) for rows in cut]
+    scores, predicted = map(np.concatenate, zip(*found, strict=True))
     said = {"predicted": classes.array[predicted], "class": np.array(classes.names)[predicted]}
     if new.recordings is not None:
         verdicts = model[-1].decide(mean_scores(scores, new.recordings)[1])

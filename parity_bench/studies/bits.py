@@ -86,7 +86,7 @@ def _weights(extractor: Extractor, integers: Integers, bits: Sequence[int]) -> d
     moves = np.array(
         [np.abs(extractor(integers ^ np.uint64(1 << b)) - features).mean(axis=0) for b in bits]
     )
-    bands = np.array([column.band for column in extractor.columns])
+    bands = np.array([f"{column.block} {column.band}".strip() for column in extractor.columns])
     names = list(dict.fromkeys(bands.tolist()))[:_WEIGHED_BANDS]
     totals = {band: moves[:, bands == band].sum(axis=1) for band in names}
     return {band: total / (total.sum() or 1) for band, total in totals.items()}

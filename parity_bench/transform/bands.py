@@ -15,6 +15,8 @@ Marked = TypeVar("Marked", bound=Transform)
 
 # A coefficient below this share of its signal's peak is rounding error.
 NOISE = 1e-12
+# Some wavelets are tabulated to twelve digits only, and leave more than that of a flat signal.
+_LEFT_OF_FLAT = 1e-8
 
 
 def linear(transform: Marked) -> Marked:
@@ -39,9 +41,11 @@ def octaves(level: int) -> Spans:
     return spans | {f"D{depth}": (0.5 ** (depth + 1), 0.5**depth) for depth in range(1, level + 1)}
 
 
-def denoised(bands: Bands, signals: Floats) -> Bands:
+def without_rounding_error(bands: Bands, signals: Floats) -> Bands:
     """Make exact zeros of what is zero but for rounding, or a scaler would make a feature of it."""
-    floor = NOISE * np.abs(signals).max(axis=1, keepdims=True)
+    least, most = signals.min(axis=1, keepdims=True), signals.max(axis=1, keepdims=True)
+    peak = np.maximum(most, -least)
+    floor = peak * np.where(most - least <= NOISE * peak, _LEFT_OF_FLAT, NOISE)
     for band in bands.values():
         np.putmask(band, np.abs(band) < floor, 0)
     return bands

@@ -4,7 +4,7 @@ import numpy as np
 
 from parity_bench.arrays import Floats
 from parity_bench.errors import InputError
-from parity_bench.transform.bands import Bands, Spans, denoised, frequencies, linear
+from parity_bench.transform.bands import Bands, Spans, frequencies, linear, without_rounding_error
 
 
 def _fourier_spans(length: int) -> Spans:
@@ -15,7 +15,9 @@ def _fourier_spans(length: int) -> Spans:
 @frequencies(_fourier_spans)
 def fourier(signals: Floats) -> Bands:
     """Magnitudes of the orthonormal Fourier transform, from the mean (F0) to the top frequency."""
-    return denoised(_octaves("F", np.abs(np.fft.rfft(signals, axis=1, norm="ortho"))), signals)
+    return without_rounding_error(
+        _octaves("F", np.abs(np.fft.rfft(signals, axis=1, norm="ortho"))), signals
+    )
 
 
 @linear
@@ -34,7 +36,7 @@ def hadamard(signals: Floats) -> Bands:
         pairs = np.stack([sums, differences], axis=2)
         pairs[:, 1::2] = pairs[:, 1::2, ::-1].copy()
         parts = pairs.reshape(len(signals), -1, pairs.shape[3])
-    return denoised(_octaves("H", parts[..., 0] / np.sqrt(length)), signals)
+    return without_rounding_error(_octaves("H", parts[..., 0] / np.sqrt(length)), signals)
 
 
 def _octaves(prefix: str, spectrum: Floats) -> Bands:

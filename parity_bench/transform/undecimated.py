@@ -4,7 +4,14 @@ import numpy as np
 import pywt
 
 from parity_bench.arrays import Floats
-from parity_bench.transform.bands import Bands, Spans, denoised, frequencies, linear, octaves
+from parity_bench.transform.bands import (
+    Bands,
+    Spans,
+    frequencies,
+    linear,
+    octaves,
+    without_rounding_error,
+)
 
 _GAP = 2  # a second detail step comes at most this many levels after the first
 
@@ -26,7 +33,7 @@ def swt(signals: Floats, wavelet: str, level: int) -> Bands:
         details[f"D{depth}"] = np.fft.irfft(spectrum * high, length)
         spectrum *= low
     bands = {f"A{level}": np.fft.irfft(spectrum, length)} | dict(reversed(details.items()))
-    return denoised(bands, signals)
+    return without_rounding_error(bands, signals)
 
 
 def _packet_spans(level: int) -> Spans:
@@ -47,39 +54,23 @@ def swt_packet(signals: Floats, wavelet: str, level: int) -> Bands:
     of `D2`. `x3` marks a second tree with its taps three times as far apart, which fills in the
     octaves. Beyond its ends, a signal is its own mean.
     """
-    filters = (np.array(pywt.Wavelet(wavelet).filter_bank[:2]) / np.sqrt(2)).tolist()
+    from parity_bench.transform.convolution import convolved
+
+    filters = np.array(pywt.Wavelet(wavelet).filter_bank[:2]) / np.sqrt(2)
     level = min(level, max(2, signals.shape[1].bit_length() - 1))
     mean = signals.mean(axis=1, keepdims=True)
-    centred = signals - signals[:, :1]  # so that a constant signal gives exact zeros
+    # Subtracting a sample first gives a constant signal exact zeros.
+    centred = np.subtract(signals, signals[:, :1], dtype=np.float64, order="C")
     centred -= centred.mean(axis=1, keepdims=True)
     bands = {"A0": signals}
     for stretch, mark, levels in ((1, "", level), (3, "x3", level - 1)):
         parents = {"": centred}
         for depth in range(1, levels + 1):
             for name, band in list(parents.items()):
-                low, detail = _filtered(band, filters, stretch * 2 ** (depth - 1))
+                low, detail = convolved(band, filters, stretch * 2 ** (depth - 1))
                 parents[name], bands[f"{name}D{depth}{mark}"] = low, detail
             parents[f"D{depth}"] = bands[f"D{depth}{mark}"]
             parents.pop(f"D{depth - _GAP}", None)
             if stretch == 1:
                 bands[f"A{depth}"] = parents[""] + mean
     return bands
-
-
-def _filtered(band: Floats, filters: list[list[float]], spacing: int) -> list[Floats]:
-    """Each filter's centred response, with its taps `spacing` apart and zeros outside the band."""
-    length, reach = band.shape[1], (len(filters[0]) - 1) * spacing
-    scaled: dict[float, Floats] = {}  # the two filters have taps of the same sizes
-    for size in {abs(tap) for taps in filters for tap in taps}:
-        padded = scaled[size] = np.zeros((len(band), length + reach))
-        np.multiply(band, size, out=padded[:, reach // 2 : reach // 2 + length])
-    responses = []
-    for taps in filters:
-        # From the largest tap on, which is positive.
-        first, *others = sorted(range(len(taps)), key=lambda at: -taps[at])
-        response = scaled[taps[first]][:, first * spacing :][:, :length]
-        for at in others:
-            term = scaled[abs(taps[at])][:, at * spacing :][:, :length]
-            response = response + term if taps[at] > 0 else response - term
-        responses.append(response)
-    return responses

@@ -8,7 +8,14 @@ import pywt
 from parity_bench import limits
 from parity_bench.arrays import Floats
 from parity_bench.errors import check_int
-from parity_bench.transform.bands import Bands, Spans, denoised, frequencies, linear, octaves
+from parity_bench.transform.bands import (
+    Bands,
+    Spans,
+    frequencies,
+    linear,
+    octaves,
+    without_rounding_error,
+)
 
 WAVELETS: tuple[str, ...] = tuple(pywt.wavelist(kind="discrete"))
 BOUNDARIES: tuple[str, ...] = tuple(pywt.Modes.modes)
@@ -32,9 +39,11 @@ def _step(signals: Floats, wavelet: str, boundary: str) -> tuple[Floats, Floats]
 def dwt(signals: Floats, wavelet: str, boundary: str, level: int) -> Bands:
     """The bands of `pywt.wavedec`, in its order, without its warning about deep levels."""
     if signals.shape[1] > _MATRIX_UP_TO:
-        return denoised(_cascade(signals, wavelet, boundary, level), signals)
+        return without_rounding_error(_cascade(signals, wavelet, boundary, level), signals)
     matrices = _matrices(signals.shape[1], wavelet, boundary, level)
-    return denoised({name: signals @ matrix for name, matrix in matrices.items()}, signals)
+    return without_rounding_error(
+        {name: signals @ matrix for name, matrix in matrices.items()}, signals
+    )
 
 
 def _cascade(approximation: Floats, wavelet: str, boundary: str, level: int) -> Bands:
@@ -71,4 +80,4 @@ def packet(signals: Floats, wavelet: str, boundary: str, level: int) -> Bands:
             for path, band in bands.items()
             for turn, child in zip("ad", _step(band, wavelet, boundary), strict=True)
         }
-    return denoised(bands, signals)
+    return without_rounding_error(bands, signals)

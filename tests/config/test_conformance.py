@@ -27,7 +27,7 @@ def needs(choice, folder):
         rows = "".join(f"{n},{n % 5 < 2}\n" for n in range(300))
         (folder / "labels.csv").write_text(f"integer,label\n{rows}")
         return [f"task.path={folder}/labels.csv"]
-    if choice.endswith("=signals"):
+    if choice.endswith("=signals") or "=baseline" in choice:
         write_signals(folder / "signals.csv", *bumps(60))
         return [f"task.path={folder}/signals.csv"]
     if choice == "task=recordings":
@@ -37,6 +37,8 @@ def needs(choice, folder):
     if choice == "protocol=leave_group_out":
         write_signals(folder / "a.csv", *bumps(60, classes=3), subject=np.arange(60) // 12)
         return ["task=signals", f"task.path={folder}/a.csv"]
+    if choice == "feature=histogram":
+        return ["transform=sign_patterns", "model=ridge", "protocol=holdout"]
     if choice == "encoding=table":
         np.save(folder / "table.npy", bumps(2000)[0])
         return [f"encoding.path={folder}/table.npy"]
@@ -75,9 +77,7 @@ def test_it_runs_is_recorded_and_survives_storage(choice, tmp_path):
     [
         f"{group}={option}"
         for group in ("transform", "feature", "reducer", "model", "clusterer", "protocol")
-        for option in COMPOSER.options(group)[
-            :: 10 if group == "wavelet" else 1
-        ]  # they share all code
+        for option in COMPOSER.options(group)
         if option not in ("bit_bands", "leave_group_out")
     ],
 )
@@ -87,6 +87,7 @@ def test_it_serves_signals_of_three_classes_too(choice):
             "task=cbf task.rows=150 protocol=holdout clusterer=exact",
             *SMALL,
             choice,
-            "bands=first" * ("coeff" in choice),
+            "bands=first" if choice in ("feature=coefficients", "feature=stretched") else "",
+            "transform=sign_patterns" if choice == "feature=histogram" else "",
         )
     )

@@ -1,5 +1,8 @@
+from functools import partial
+
 import numpy as np
 import pytest
+from scipy.sparse import linalg
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.cluster import DBSCAN, Birch
 from sklearn.datasets import load_iris
@@ -14,6 +17,7 @@ from sklearn.svm import SVC, LinearSVC
 from support import job
 
 from parity_bench import VoteClassifier
+from parity_bench.errors import InputError
 from parity_bench.features.extractor import Extractor
 from parity_bench.features.statistics import energy
 from parity_bench.model.balanced import Balanced
@@ -133,7 +137,7 @@ def test_a_solver_with_one_generator_for_the_process_repeats_itself_on_threads(m
 
 @pytest.mark.parametrize("classes", [2, 4])
 def test_a_large_ridge_solves_the_same_system_as_scikit_learns(classes, monkeypatch):
-    monkeypatch.setattr("parity_bench.model.ridge._DIRECT", 50)
+    monkeypatch.setattr("parity_bench.model.least_squares.DIRECT", 50)
     generator = np.random.default_rng(0)
     y = generator.integers(classes + 1, size=300) % classes
     X = generator.normal(size=(300, 120)).cumsum(axis=1) + y[:, None] * (np.arange(120) % 2)
@@ -152,3 +156,46 @@ def test_a_class_weight_goes_to_the_label_that_it_names(labels):
 def test_an_svc_that_scores_pairs_of_classes_predicts_as_it_does_alone():
     (X, y), model = load_iris(return_X_y=True), SVC(decision_function_shape="ovo")
     assert Balanced(model).fit(X, y).predict(X).tolist() == model.fit(X, y).predict(X).tolist()
+
+
+def test_a_ridge_that_does_not_converge_says_so(monkeypatch):
+    monkeypatch.setattr("parity_bench.model.least_squares.DIRECT", 50)
+    monkeypatch.setattr(linalg, "cg", partial(linalg.cg, maxiter=1))
+    with pytest.raises(InputError, match="did not converge"):
+        Ridge().fit(np.random.default_rng(0).normal(size=(99, 99)), np.arange(99) % 2)
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_without_balance_ridge_is_scikit_learns(classes):
+    generator = np.random.default_rng(0)
+    y = generator.integers(classes + 3, size=200).clip(max=classes - 1)
+    X = 50 + generator.normal(size=(200, 9)) * np.arange(1, 10) + y[:, None]
+    ours = Ridge(balance=False).fit(X, y)
+    theirs = make_pipeline(StandardScaler(), RidgeClassifierCV(9 * np.array(ours.alphas))).fit(X, y)
+    np.testing.assert_allclose(ours.decision_function(X), theirs.decision_function(X), atol=1e-8)
+    linear = (X @ ours.coef_.T + ours.intercept_).squeeze()
+    np.testing.assert_allclose(linear, ours.decision_function(X), atol=1e-8)
+
+
+@pytest.mark.parametrize(("classes", "columns"), [(2, 5), (4, 5), (2, 1000), (3, 1000)])
+def test_ridges_probabilities_are_calibrated_on_new_rows(classes, columns):
+    """With 1,000 features it gets every training row right, which must not make it sure."""
+    generator, y = np.random.default_rng(0), np.arange(3400) % classes
+    means = generator.normal(size=(classes, columns)) * 0.6 / columns**0.27
+    X = generator.normal(size=(len(y), columns)) + means[y]
+    fitted = Ridge().fit(X[:400], y[:400])
+    shares = fitted.predict_proba(X[400:])
+    assert (shares.argmax(axis=1) == fitted.predict(X[400:])).all()
+    assert shares.max(axis=1).mean() == pytest.approx(fitted.score(X[400:], y[400:]), abs=0.06)
+
+
+@pytest.mark.parametrize("model", ["vote", "ridge", "logistic", "svm"])
+def test_without_balance_a_rare_class_that_nothing_tells_is_not_predicted(model):
+    def run(balance):
+        settings = f"model={model} balance={balance} data.max=2000 feature=std bands=D3"
+        built = job("protocol=holdout task=divisible task.modulus=11", settings)
+        return built.params.get("balance"), built.bench.run().metrics["test_accuracy"]
+
+    (recorded, plain), (default, balanced) = run("false"), run("true")
+    assert (recorded, default) == ("false", None)
+    assert balanced < 0.8 < 0.9 < plain

@@ -9,6 +9,7 @@ from support import bumps, job, write_signals
 from parity_bench import arrays, evaluate
 from parity_bench.errors import InputError
 from parity_bench.features import packed, statistics
+from parity_bench.model import learner
 from parity_bench.options import built_in
 from parity_bench.protocol import bench as benches
 from parity_bench.result.kinds import Kind
@@ -24,8 +25,15 @@ def build(*overrides, **objects):
 @pytest.fixture
 def scores_of(monkeypatch):
     """Every score that the models of a bench give, those of ranges included."""
-    seen, scores = [], benches.scores_of
-    monkeypatch.setattr(benches, "scores_of", lambda *a: seen.append(scores(*a)) or seen[-1])
+    seen, prepared = [], learner.prepared
+
+    def watched(model, features):
+        features = prepared(model, features)
+        seen.append(model[-1].scores(features))
+        return features
+
+    monkeypatch.setattr(benches, "prepared", watched)
+    monkeypatch.setattr(learner, "prepared", watched)
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
 
     def run(bench):

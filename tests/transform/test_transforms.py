@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 import pywt
 from scipy import fft, linalg
+from scipy import signal as scipy_signal
 
-from parity_bench.transform import filters, spectra, undecimated, wavelets
+from parity_bench.signatures import wanted
+from parity_bench.transform import filters, patterns, spectra, time_frequency, undecimated, wavelets
 
 SIGNALS = np.random.default_rng(0).integers(2, size=(9, 32)).astype(float)
 
@@ -60,11 +62,11 @@ def test_swt_is_pywavelets_and_takes_any_length(wavelet):
     np.testing.assert_allclose(list(undecimated.swt(odd, wavelet, 3).values()), periodic, atol=1e-9)
 
 
-def test_swt_packets_are_correlations_with_stretched_filters():
+def test_swt_packets_are_convolutions_with_stretched_filters():
     def filtered(signal, taps, spacing):
         kernel = np.zeros(spacing + 1)
         kernel[::spacing] = np.divide(taps, 2)
-        return np.correlate(np.pad(signal, (spacing // 2, spacing - spacing // 2)), kernel)
+        return np.convolve(np.pad(signal, (spacing // 2, spacing - spacing // 2)), kernel, "valid")
 
     bands, centred = undecimated.swt_packet(SIGNALS, "haar", 9), SIGNALS[0] - SIGNALS[0].mean()
     low, high = (1, 1), (-1, 1)
@@ -77,3 +79,65 @@ def test_swt_packets_are_correlations_with_stretched_filters():
     )
     assert "A5" in bands
     assert "A6" not in bands
+
+
+@pytest.mark.parametrize("wavelet", ["haar", "db2", "sym4", "coif1"])
+def test_swt_packets_first_detail_is_pywavelets(wavelet):
+    impulse = np.eye(32)[[16]]
+    detail = undecimated.swt_packet(impulse, wavelet, 1)["D1"][0] * 2**0.5
+    np.testing.assert_allclose(
+        detail[8:24], pywt.swt(impulse[0], wavelet, 1)[0][1][8:24], atol=1e-9
+    )
+
+
+@pytest.mark.parametrize(("length", "bandwidth"), [(5, 1.5), (77, 1.5), (600, 1.5), (300, 3.0)])
+def test_cwt_is_pywavelets_morlet(length, bandwidth):
+    signals = np.random.default_rng(0).normal(size=(3, length))
+    bands = time_frequency.cwt(signals, bandwidth=bandwidth)
+    scales = [1 / (0.45 / 2 ** ((int(name[1:]) - 1) / 4)) for name in bands]
+    expected = np.abs(pywt.cwt(signals, scales, f"cmor{bandwidth}-1.0", precision=20)[0])
+    np.testing.assert_allclose(list(bands.values()), expected, atol=0.005)
+
+
+def test_a_decimated_cwt_keeps_some_of_the_samples():
+    signals = np.random.default_rng(0).normal(size=(3, 300))
+    whole, kept = (time_frequency.cwt(signals, 4, 6, 3, decimate) for decimate in (False, True))
+    assert list(whole) == list(kept)
+    for name, band in kept.items():
+        hop = 2 ** ((int(name[1:]) + 3) // 4)
+        np.testing.assert_allclose(band, whole[name][:, ::hop], atol=1e-3)
+
+
+@pytest.mark.parametrize(("window", "hop", "length"), [(64, None, 500), (16, 5, 83), (9, 3, 40)])
+def test_stft_is_scipys(window, hop, length):
+    signals = np.random.default_rng(0).normal(size=(3, length))
+    overlap = window - (hop or window // 2)
+    expected = np.abs(scipy_signal.stft(signals, nperseg=window, noverlap=overlap)[2])
+    found = np.stack(list(time_frequency.stft(signals, window, hop).values()), axis=1)
+    np.testing.assert_allclose(found, expected, atol=1e-12)
+
+
+@pytest.mark.parametrize("transform", [time_frequency.cwt, time_frequency.stft])
+def test_a_tone_is_strongest_in_the_band_that_claims_its_frequency(transform):
+    bands = transform(np.sin(2 * np.pi * 0.11 * np.arange(1000))[None])
+    spans = transform.frequencies(**wanted(transform.frequencies, {"length": 1000}))
+    low, high = spans[max(bands, key=lambda name: bands[name].mean())]
+    assert low <= 0.11 <= high
+
+
+@pytest.mark.parametrize("difference", [False, True])
+def test_sign_patterns_are_the_signs_of_a_haar_packet(difference):
+    signal = np.random.default_rng(0).normal(size=50)
+    bands = patterns.sign_patterns(signal[None], difference)
+    assert list(bands) == ["S1", "S2", "S3", "S4", "S6"]
+    padded = np.pad(
+        np.diff(signal, prepend=signal[0]) if difference else signal - signal.mean(), 24
+    )
+    # A path's first letter is the finest step, as is the lowest bit of a Hadamard row's number.
+    paths = ["".join("ad"[row >> bit & 1] for bit in range(3)) for row in range(1, 8)]
+    for name, band in bands.items():
+        width = int(name[1:])
+        for at, code in enumerate(band[0], start=24):
+            boxes = padded[at - 4 * width : at + 4 * width].reshape(8, width).sum(axis=1)
+            tree = pywt.WaveletPacket(boxes, "haar", maxlevel=3)
+            assert code == sum(2**k for k, path in enumerate(paths) if tree[path].data[0] > 1e-9)
