@@ -52,9 +52,10 @@ protocol:
 tracking:
   uri: null # MLFLOW_TRACKING_URI, or else mlflow.db in the working directory
   experiment: parity-bench
-  run_name: null # by default the overrides that had an effect
+  run_name: null # by default the overrides that had an effect, and in a sweep those that vary
   tags: null # such as tracking.tags.owner=me
   note: null
+  log_model: false # true also logs the frozen model as MLflow's `model`
 
 resume: false # true skips the runs that are already finished
 

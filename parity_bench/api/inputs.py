@@ -1,12 +1,12 @@
 """From the arguments of a call to what a command would have."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
 from parity_bench.config.compose import Composer
 from parity_bench.config.parts import Parts
-from parity_bench.config.settings import GROUPS
+from parity_bench.config.settings import GIVEN, GROUPS
 from parity_bench.config.sources import Sources
 from parity_bench.errors import InputError, check_choice
 from parity_bench.overrides import key_of
@@ -17,27 +17,41 @@ _built_in = lru_cache(maxsize=1)(Composer.open)
 
 
 def prepared(
-    X: Any, y: Any, groups: Any, steps: Mapping[str, Any], config_dir: str | None = None
-) -> tuple[Composer, Parts]:
+    overrides: Sequence[str],
+    X: Any,
+    y: Any,
+    groups: Any,
+    steps: Mapping[str, Any],
+    config_dir: str | None = None,
+) -> tuple[Composer, Parts, list[str]]:
+    """A composer, what the jobs share, and the overrides that the call stands for."""
+    for line in overrides:
+        if not isinstance(line, str):
+            raise InputError('Overrides are text, such as "level=2". Pass arrays as X= and y=.')
+        refuse_password(line)  # errors repeat the overrides
     for group, given in steps.items():
         if isinstance(given, str | int | float):
             raise InputError(f'Give a setting as an override in quotes: "{group}={given}".')
         check_choice("argument", group, GROUPS)
     sources = Sources(None if config_dir is None else str(config_dir))
-    parts = Parts(sources, steps)
+    is_own = sources.user_folders or "hydra.searchpath" in map(key_of, overrides)
+    composer = Composer.open(sources, overrides) if is_own else _built_in(sources)
+    parts = Parts(composer.sources, steps)
     if X is not None or y is not None or groups is not None:
         if X is None or y is None or "task" in steps:
             raise InputError("Arrays are the task: pass both X and y, and no task=.")
         parts.use_arrays(X, y, groups)
-    return (Composer.open if sources.user_folders else _built_in)(sources), parts
+    swept = [
+        f"+{GIVEN}.{group}=" + ",".join(f"'{name}'" for name in given)
+        for group, given in steps.items()
+        if isinstance(given, dict)
+    ]
+    return composer, parts, [*_checked(overrides, parts), *swept]
 
 
-def lines(overrides: tuple[str, ...], parts: Parts) -> list[str]:
+def _checked(overrides: Sequence[str], parts: Parts) -> list[str]:
     """The overrides, which must not name what an argument gives."""
     for line in overrides:
-        if not isinstance(line, str):
-            raise InputError('Overrides are text, such as "level=2". Pass arrays as X= and y=.')
-        refuse_password(line)  # errors repeat the overrides
         key = key_of(line)
         if key in parts.given and line != "task=signals":
             raise InputError(f"{key} is given twice: by an argument, and by {line}. Drop one.")

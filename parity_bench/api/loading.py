@@ -74,9 +74,8 @@ def load_model(
         from parity_bench.api.inputs import prepared
         from parity_bench.jobs.rerun import Rerun
 
-        rerun = Rerun.of(
-            run_id, location, process.store, *prepared(X, y, groups, steps, config_dir)
-        )
+        composer, parts, _ = prepared((), X, y, groups, steps, config_dir)
+        rerun = Rerun.of(run_id, location, process.store, composer, parts)
         model = rerun.frozen_model()
     for group in rerun.changed_code:
         warnings.warn(

@@ -3,6 +3,7 @@
 Each function takes command-line overrides. `X`, `y` and `groups` replace the task: `X` holds a
 signal per row, or integers if it is one column of them. A keyword that names a group, such as
 `feature=my_function` or `model=RandomForestClassifier()`, replaces that group's option.
+`sweep` and `search` also take a dict of such objects, by name.
 """
 
 import warnings
@@ -11,11 +12,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from parity_bench.api.inputs import lines, prepared
-from parity_bench.config.grid import expand, one_point
+from parity_bench.api.inputs import prepared
+from parity_bench.config.grid import expand, one_point, shared_by, spelt_out
 from parity_bench.config.job import Job
 from parity_bench.errors import InputError, JobError
 from parity_bench.jobs import search as searching
+from parity_bench.jobs.launch import is_plain, launch
 from parity_bench.jobs.runner import Destination, Runner
 from parity_bench.result.evaluation import Result
 
@@ -37,8 +39,8 @@ def evaluate(
     >>> evaluate("wavelet=haar", "protocol=holdout").metrics["val_accuracy"]
     0.613
     """
-    composer, parts = prepared(X, y, groups, steps)
-    point = one_point(composer, lines(overrides, parts), "evaluate()")
+    composer, parts, lines = prepared(overrides, X, y, groups, steps)
+    point = one_point(composer, lines, "evaluate()")
     job = Job(composer.settings(point), parts)
     result = replace(job.bench.run(), notes=tuple(job.notes))
     if set(job.data.overlaps()) & set(result.notes):  # a figure is easily taken without its notes
@@ -64,8 +66,8 @@ def pipeline(*overrides: str, **steps: Any) -> "Pipeline":
     from parity_bench.features.representation import Representation
     from parity_bench.model.learner import BLOCKS
 
-    composer, parts = prepared(None, None, None, steps)
-    job = Job(composer.settings(one_point(composer, lines(overrides, parts), "pipeline()")), parts)
+    composer, parts, lines = prepared(overrides, None, None, None, steps)
+    job = Job(composer.settings(one_point(composer, lines, "pipeline()")), parts)
     learner, _ = job.unchecked_learner()
     columns = job.extractor.columns if learner.band_weights else ()
     time_axis = job.settings.values["task"].get("time_axis")
@@ -79,17 +81,25 @@ def pipeline(*overrides: str, **steps: Any) -> "Pipeline":
 def sweep(
     *overrides: str, X: Any = None, y: Any = None, groups: Any = None, **steps: Any
 ) -> "pd.DataFrame":
-    """Run and store every combination of the values, one after the other.
+    """Run and store every combination of the values: one by one, or with `hydra/launcher`.
 
     Returns a row per run, with its `run_id`, every parameter and every metric. If a job fails, the
     others are still stored, and then the error lists each failure.
     """
-    composer, parts = prepared(X, y, groups, steps)
-    grid = [composer.settings(point) for point in expand(composer, lines(overrides, parts))]
-    with Runner(parts, Destination.of(grid[0])) as runner:
-        runner.plan(grid)
-        runner.run_here()
-        outcome = runner.account()
+    composer, parts, lines = prepared(overrides, X, y, groups, steps)
+    lines = spelt_out(composer, lines)
+    if is_plain(composer.master(lines)):
+        points = expand(composer, lines)
+        grid, parts.unnamed = list(map(composer.settings, points)), shared_by(points)
+        with Runner(parts, Destination.of(grid[0])) as runner:
+            runner.plan(grid)
+            runner.run_here()
+            outcome = runner.account()
+    else:
+        lines.append("++hydra.hydra_logging.incremental=true")  # leaves the caller's logging alone
+        outcome, _, stopped = launch(composer, parts, lines, sweeping=True)
+        if stopped and not outcome.failures:
+            raise stopped
     if outcome.failures:
         raise JobError(outcome.failure_report)
 
@@ -158,10 +168,8 @@ def search(
     With no sweep of yours, it tries a default grid, or that of the YAML file `grid`. With under 25
     groups it is nested: the test figures are the search's, and the model is fitted on all rows.
     """
-    composer, parts = prepared(X, y, groups, steps)
-    found = searching.search(
-        composer, parts, lines(overrides, parts), None if grid is None else Path(grid)
-    )
+    composer, parts, lines = prepared(overrides, X, y, groups, steps)
+    found = searching.search(composer, parts, lines, None if grid is None else Path(grid))
     if found.outcome.failures:
         raise JobError(found.outcome.failure_report)
     for line in found.omissions:

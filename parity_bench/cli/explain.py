@@ -43,9 +43,9 @@ def main(options: Namespace) -> None:
 
 def _typed(options: Namespace) -> Job:
     sources = Sources(options.config_dir, options.config_path, options.config_name)
-    composer = Composer.open(sources)
+    composer = Composer.open(sources, options.overrides)
     point = one_point(composer, with_protocol(options.overrides, "holdout", "explain"), "explain")
-    return Job(composer.settings(point), Parts(sources))
+    return Job(composer.settings(point), Parts(composer.sources))
 
 
 def _stored(options: Namespace) -> tuple[Job, str]:

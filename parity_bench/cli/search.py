@@ -16,7 +16,8 @@ _LEADERS = 10
 
 def main(options: Namespace) -> None:
     sources = Sources(options.config_dir, options.config_path, options.config_name)
-    found = search(Composer.open(sources), Parts(sources), options.overrides, options.grid)
+    composer = Composer.open(sources, options.overrides)
+    found = search(composer, Parts(composer.sources), options.overrides, options.grid)
     for line in found.omissions:
         print(line, file=sys.stderr)
     outcome = found.outcome

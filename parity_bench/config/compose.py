@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache, lru_cache
 from typing import Any, Self, cast
 
@@ -14,13 +15,13 @@ from hydra.errors import HydraException
 from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf, open_dict
 
+from parity_bench.config.application import NAME_GROUPS, application
 from parity_bench.config.hints import check_option, unknown_key
-from parity_bench.config.search_path import NAME_GROUPS, config_loader
 from parity_bench.config.settings import Settings, resolved, typed
 from parity_bench.config.sources import Sources
 from parity_bench.errors import InputError, check_choice
 from parity_bench.options import Node
-from parity_bench.overrides import Point, key_of
+from parity_bench.overrides import Point, is_hydras, key_of
 
 
 class Composer(ConfigLoader):
@@ -28,6 +29,8 @@ class Composer(ConfigLoader):
 
     `fixed` holds the overrides of Hydra's own settings, which all of a command's jobs share.
     """
+
+    application: Any  # Hydra itself, where this was made by `open`
 
     def __init__(self, loader: ConfigLoader, sources: Sources, fixed: Point = ()) -> None:
         self.loader, self.sources, self.fixed = loader, sources, fixed
@@ -40,9 +43,17 @@ class Composer(ConfigLoader):
         self._plain = lru_cache(maxsize=2**14)(self._as_plain)
 
     @classmethod
-    def open(cls, sources: Sources | None = None) -> Self:
+    def open(cls, sources: Sources | None = None, overrides: Sequence[str] = ()) -> Self:
+        """`hydra.searchpath`, among the overrides or in a primary config, adds to the sources."""
         sources = sources or Sources()
-        return cls(config_loader(sources), sources)
+        hydra = application(sources)
+        composer = cls(hydra.config_loader, sources)
+        composer.application = hydra
+        asked = tuple(line for line in overrides if key_of(line) == "hydra.searchpath")
+        if sources.search_path or not (asked or sources.config_name):
+            return composer
+        found = tuple(composer._composed(asked).hydra.searchpath)
+        return cls.open(replace(sources, search_path=found)) if found else composer
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Launchers pickle this for every job, and the caches would only be ballast."""
@@ -89,9 +100,10 @@ class Composer(ConfigLoader):
             OmegaConf.update(config, key, value)
         with open_dict(config.hydra):
             naming = config.hydra.job.config.override_dirname
-            lines = sorted(line for line in point if key_of(line) not in naming.exclude_keys)
+            typed = [line for line in point if not is_hydras(line)]
+            lines = sorted(line for line in typed if key_of(line) not in naming.exclude_keys)
             name = naming.item_sep.join(lines).replace("=", naming.kv_sep)
-            config.hydra.overrides.task, config.hydra.job.override_dirname = list(point), name
+            config.hydra.overrides.task, config.hydra.job.override_dirname = typed, name
             config.hydra.runtime.choices.update({g: values[g] for g in NAME_GROUPS if g in values})
         return config
 
@@ -158,10 +170,18 @@ class Composer(ConfigLoader):
         own = OmegaConf.masked_copy(config, [str(key) for key in config if key != "hydra"])
         return cast("Node", OmegaConf.to_container(own)), dict(config.hydra.runtime.choices)
 
-    # The rest of Hydra's interface passes through.
+    def load_configuration(
+        self,
+        config_name: str | None,
+        overrides: list[str],
+        run_mode: RunMode,
+        from_shell: bool = True,
+        validate_sweep_overrides: bool = True,
+    ) -> DictConfig:
+        """A single run's full Hydra config."""
+        return self._job_config(overrides)
 
-    def load_configuration(self, *arguments: Any, **named: Any) -> DictConfig:
-        return self.loader.load_configuration(*arguments, **named)
+    # The rest of Hydra's interface passes through.
 
     def get_search_path(self) -> Any:
         return self.loader.get_search_path()

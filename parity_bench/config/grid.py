@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from itertools import islice, product
 from math import prod
 
-from hydra.core.override_parser.types import ValueType
+from hydra.core.override_parser.types import OverrideType, ValueType
 from hydra.types import RunMode
 
+from parity_bench.config.application import NAME_GROUPS
 from parity_bench.config.compose import Composer
-from parity_bench.config.search_path import NAME_GROUPS
 from parity_bench.config.settings import GROUPS
 from parity_bench.errors import InputError
 from parity_bench.limits import SWEEP_JOBS, check_size
@@ -50,18 +50,25 @@ def with_protocol(overrides: Sequence[str], protocol: str, who: str) -> list[str
 def expand(composer: Composer, overrides: Sequence[str], limit: int = SWEEP_JOBS) -> list[Point]:
     """Every combination of the swept values, in Hydra's order, with each preset's own sweep."""
     overrides = spelt_out(composer, overrides)
-    asked = _axes(composer, overrides, limit)
     points: list[Point] = []
-    for preset in asked.pop("experiment", [""]):
+    for preset in _axes(composer, overrides, limit).get("experiment", [""]):
         chosen = [preset] if preset else []
         own = composer.master([*overrides, *chosen]).hydra.sweeper.get("params") or {}
-        axes = _axes(composer, [*chosen, *(f"{k}={v}" for k, v in own.items())], limit) | asked
+        lines = [*chosen, *(f"{k}={v}" for k, v in own.items())]
+        axes = _axes(
+            composer, [*lines, *(x for x in overrides if not x.startswith("experiment="))], limit
+        )
         size = len(points) + prod(map(len, axes.values()))
         check_size(
             "configurations", size, limit, "Sweep fewer values, or try `parity-bench search`."
         )
         points += product(*axes.values())
     return _without_strays(composer, points)
+
+
+def shared_by(points: Sequence[Point]) -> frozenset[str]:
+    """The overrides that do not tell a sweep's jobs apart."""
+    return frozenset(points[0]).intersection(*points) if len(points) > 1 else frozenset()
 
 
 def _without_strays(composer: Composer, points: list[Point]) -> list[Point]:
@@ -78,14 +85,17 @@ def _without_strays(composer: Composer, points: list[Point]) -> list[Point]:
 
 
 def _axes(composer: Composer, overrides: Sequence[str], limit: int) -> dict[str, list[str]]:
-    """Each key's overrides. A later override of a key replaces an earlier one, as in Hydra."""
-    axes = {}
-    for line in overrides:
+    """The overrides in their order, each as its values. A key's last value replaces the others."""
+    axes: dict[str, list[str]] = {}
+    for place, line in enumerate(overrides):
         override = composer.parse(line)
-        key = override.get_key_element()
+        key = name = override.get_key_element()
+        if override.type != OverrideType.CHANGE or isinstance(override.value(), dict):
+            name = f"{place} {key}"  # what it does depends on those before it
+        axes.pop(name, None)
         if not override.is_sweep_override():
             if not override.is_hydra_override():
-                axes[key.removeprefix("++")] = [line]
+                axes[name] = [line]
             continue
         if not is_about_science(line) or not override.is_discrete_sweep():
             raise InputError(f"{line} cannot be swept. Give one value, or a list of values.")
@@ -96,5 +106,5 @@ def _axes(composer: Composer, overrides: Sequence[str], limit: int) -> dict[str,
             raise InputError(f"Commas make {line} a sweep. Write numbers in digits alone.")
         if not values:
             raise InputError(f"{line} selects no job. `parity-bench --help` lists the options.")
-        axes[key.removeprefix("++")] = [f"{key}={value}" for value in values]
+        axes[name] = [f"{key}={value}" for value in values]
     return axes

@@ -22,7 +22,7 @@ from parity_bench.features.symbolic import answers_among
 from parity_bench.memory import check_memory
 from parity_bench.options import Node, built_in
 from parity_bench.result.kinds import Kind
-from parity_bench.result.run import PATH_KEYS, digest
+from parity_bench.result.run import IDLE_ENCODING, PATH_KEYS, digest
 from parity_bench.signatures import wanted
 from parity_bench.task.dataset import Dataset
 from parity_bench.task.inputs import Inputs
@@ -89,7 +89,17 @@ class Job:
         values = self._values | {"protocol": protocol}
         return Job(replace(self.settings, values=values, choices=choices), self.parts)
 
+    @cached_property
+    def given(self) -> dict[str, Step]:
+        """The steps that a caller in Python gave in place of options."""
+        return {
+            group: steps[self.settings.given.get(group) or next(iter(steps))]
+            for group, steps in self.parts.given.items()
+        }
+
     def optional_step(self, group: str) -> Step | None:
+        if group in self.given:
+            return self.given[group]
         return self.parts.step(group, self._values[group], self.settings.choices.get(group))
 
     def step(self, group: str) -> Step:
@@ -222,14 +232,23 @@ class Job:
 
     @property
     def recipe(self) -> Node:
-        """The config that ran. What a caller in Python gave stands there by its name alone."""
-        given = {
-            group: {"_given_": step.name} | (self.shared(group) if group in SHARED_KEYS else {})
-            for group, step in self.parts.given.items()
-        }
-        if "task" in given:
-            given["task"] |= self._for_arrays
-        return self._values | given
+        """The part of the config that had an effect. An object stands there by its name alone."""
+        values = dict(self._values)
+        for group, step in self.given.items():
+            shared = self.shared(group) if group in SHARED_KEYS else {}
+            values[group] = {"_given_": step.name} | shared
+        if "task" in self.given:
+            values["task"] |= self._for_arrays
+        if self.data.recorded:
+            unused = {
+                key for key in SHARED_KEYS["encoding"] if f"encoding.{key}" not in self.params
+            }
+            values["encoding"] = _without(values["encoding"], unused)
+        # A nested search draws its inner folds with the protocol's seed, whatever the protocol.
+        idle = set(SHARED_KEYS["protocol"]) - {"seed", *self.protocol.settings}
+        values["protocol"] = _without(values["protocol"], idle)
+        used = {key.partition(".")[0] for key in self.params}
+        return {key: value for key, value in values.items() if key in used}
 
     def _task_params(self) -> Node:
         task, root = self._task, self.parts.sources.root
@@ -249,6 +268,8 @@ class Job:
     def _encoding_params(self) -> Node:
         step, shared = self.step("encoding"), self.shared("encoding")
         used = wanted(step.function, shared)
+        if self.data.recorded and step.name == IDLE_ENCODING:
+            return {}
         if not isinstance(self.encoding, Custom):
             return step.params | ({} if self.data.recorded else step.recorded(used))
         masks = shared["mask_bit"] is not None and not self.data.recorded
@@ -284,6 +305,10 @@ class Job:
             yield from data.overlaps()
         if self.extractor.symbolic:
             yield from answers_among(self.extractor.symbolic, data)
+
+
+def _without(node: Node, keys: set[str]) -> Node:
+    return {key: value for key, value in node.items() if key not in keys}
 
 
 def _used(extractor: Extractor) -> Node:

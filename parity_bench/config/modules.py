@@ -47,6 +47,17 @@ def is_installed(path: Path) -> bool:
     return bool(in_site) or path.is_relative_to(sysconfig.get_path("stdlib"))
 
 
+def imported_by(file: Path) -> set[str]:
+    """The top-level names that a file's import statements give."""
+    found = set()
+    for node in ast.walk(ast.parse(file.read_bytes())):
+        if isinstance(node, ast.Import):
+            found |= {alias.name for alias in node.names}
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            found.add(node.module)
+    return {name.partition(".")[0] for name in found}
+
+
 def _imported(file: Path, folders: Sequence[Path]) -> Iterator[Path]:
     """Every file that an import statement of this one could mean."""
     try:

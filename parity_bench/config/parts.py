@@ -71,7 +71,8 @@ class Schedule:
 class Parts:
     """`objects` are steps that a caller in Python gave in place of options, by group.
 
-    `launch` is the id of the command.
+    A group may have several, in a dict by name. `launch` is the id of the command, and `unnamed`
+    holds the overrides that all its jobs share, which their names leave out.
     """
 
     def __init__(
@@ -79,7 +80,8 @@ class Parts:
     ) -> None:
         sources.allow_imports()
         self.sources = sources
-        self.given = {group: steps.from_object(group, v) for group, v in (objects or {}).items()}
+        self.given = {group: steps.from_objects(group, v) for group, v in (objects or {}).items()}
+        self.unnamed = frozenset[str]()
         self.launch = launch or uuid.uuid4().hex
         self.options = cache(partial(read_options, sources.folders))
         self._steps: dict[tuple[str, str | None, str], Step] = {}
@@ -88,16 +90,14 @@ class Parts:
         self._kept: dict[Hashable, tuple[Any, int]] = {}
 
     def use_arrays(self, X: Any, y: Any, groups: Any) -> None:
-        self.given["task"] = Step("task", "arrays", lambda: (X, y, groups))
+        self.given["task"] = {"arrays": Step("task", "arrays", lambda: (X, y, groups))}
 
     @property
     def has_arrays(self) -> bool:
-        return "task" in self.given and not self.given["task"].fingerprint
+        return any(not step.fingerprint for step in self.given.get("task", {}).values())
 
     def step(self, group: str, node: Node, chosen: str | None) -> Step | None:
         """None for an empty option, such as `reducer=none`."""
-        if group in self.given:
-            return self.given[group]
         own = {k: v for k, v in node.items() if k not in steps.SHARED_KEYS.get(group, ())}
         if not own and group in ("symbolic", "reducer"):
             return None

@@ -25,9 +25,12 @@ class Protocol:
         offered: Node = {
             "seed": check_int("protocol.seed", shared["seed"], 0, limits.SEED),
             "n_splits": check_int("protocol.n_splits", shared["n_splits"], 2, limits.SPLITS),
-            "test_size": check_fraction("protocol.test_size", shared["test_size"]),
             "largest": encoding.largest,
         }
+        if getattr(unbound(step.function), "__name__", "") != "TimeSeriesSplit":
+            offered["test_size"] = check_fraction("protocol.test_size", shared["test_size"])
+        elif isinstance(shared["test_size"], int):  # it counts rows, and takes no share
+            offered["test_size"] = shared["test_size"]
         if "ranges" in takes:
             offered["ranges"] = shift_ranges(shared["ranges"], data, encoding)
         self._makes_trials = "data" in takes and not isinstance(unbound(step.function), type)

@@ -23,29 +23,38 @@ GROUPS = (
     "protocol",
 )
 PLAIN_KEYS = ("data", "wavelet", "boundary", "level", "bands", "join", "balance", "seed")
-_TRACKING = ("uri", "experiment", "run_name", "tags", "note")
+_TRACKING = ("uri", "experiment", "run_name", "tags", "note", "log_model")
+GIVEN = "given"  # the key that says which of a caller's objects a job takes, by group
 
 
 @dataclass(frozen=True)
 class Settings:
-    """`values` decide the result, and `tracking` does not. `choices` are the chosen options."""
+    """`values` decide the result, and `tracking` does not. `choices` are the chosen options.
+
+    `given` names the object that is chosen, for each group that a caller gave several.
+    """
 
     values: Node
     tracking: Node
     choices: Mapping[str, str]
     overrides: Point
+    given: Mapping[str, str]
 
     @classmethod
     def of(cls, config: Node, choices: Mapping[str, str], overrides: Point) -> Self:
         values = {key: value for key, value in config.items() if key not in ("tracking", "resume")}
-        tracking = config.get("tracking") or {}
+        tracking, given = config.get("tracking") or {}, values.pop(GIVEN, {})
         values.setdefault("join", None)  # after `~join`
         _check_keys("", values, (*GROUPS, *PLAIN_KEYS))
         _check_keys("data.", values["data"], ("min", "max"))
         _check_keys("tracking.", dict.fromkeys(_TRACKING) | tracking, _TRACKING)
-        for group in (group for group in GROUPS if not isinstance(values[group], dict)):
-            raise InputError(f"{group} is a group. Choose its option in a defaults list.")
-        return cls(values, tracking | {"resume": config.get("resume", False)}, choices, overrides)
+        for group in GROUPS:
+            if not isinstance(values[group], dict):
+                raise InputError(f"{group} is a group. Choose its option in a defaults list.")
+        if not isinstance(tracking.get("log_model", False), bool):
+            raise InputError("tracking.log_model must be true or false.")
+        tracking = tracking | {"resume": config.get("resume", False)}
+        return cls(values, tracking, choices, overrides, given)
 
     @classmethod
     def from_hydra(cls, config: DictConfig, hydra: Any) -> Self:
@@ -70,7 +79,7 @@ def typed(overrides: Any) -> Point:
 
 def _check_keys(prefix: str, found: object, known: tuple[str, ...]) -> None:
     keys = found.keys() if isinstance(found, dict) else set()
-    for key in keys - set(known):
-        raise unknown("key", prefix + key, [prefix + name for name in known])
-    for key in set(known) - keys:
-        raise InputError(f"{prefix}{key} is needed, and cannot be removed.")
+    if strays := keys - set(known):
+        raise unknown("key", prefix + min(strays), [prefix + name for name in known])
+    if missing := set(known) - keys:
+        raise InputError(f"{prefix}{min(missing)} is needed, and cannot be removed.")

@@ -5,6 +5,7 @@ import os
 import sys
 from dataclasses import dataclass, field
 from functools import cached_property
+from importlib import resources
 from pathlib import Path
 
 from parity_bench.errors import InputError
@@ -13,12 +14,13 @@ from parity_bench.options import CONF
 
 @dataclass(frozen=True)
 class Sources:
-    """The working directory, and Hydra's three flags as they were typed."""
+    """The working directory, Hydra's three flags as they were typed, and `hydra.searchpath`."""
 
     config_dir: str | None = None
     config_path: str | None = None
     config_name: str | None = None
     root: Path = field(default_factory=Path.cwd)
+    search_path: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         for flag, folder in (("dir", self.config_dir), ("path", self.config_path)):
@@ -34,7 +36,17 @@ class Sources:
     def user_folders(self) -> list[Path]:
         """Those that add options to the built-in ones."""
         folders = [(self.root / name).resolve() for name in ("conf", self.config_dir) if name]
+        folders += map(self._searched, self.search_path)
         return [f for f in dict.fromkeys(folders) if f.is_dir() and f not in (CONF, self.main)]
+
+    def _searched(self, entry: str) -> Path:
+        """The folder of `file://conf` or `pkg://mine.conf`."""
+        if not entry.startswith("pkg://"):
+            return (self.root / entry.removeprefix("file://")).resolve()
+        try:
+            return Path(str(resources.files(entry.removeprefix("pkg://").replace("/", "."))))
+        except ImportError as error:
+            raise InputError(f"hydra.searchpath names {entry}. {error}: install it.") from None
 
     @property
     def folders(self) -> list[Path]:
@@ -48,7 +60,10 @@ class Sources:
     @property
     def flags(self) -> list[str]:
         typed = {"dir": self.config_dir, "path": self.config_path, "name": self.config_name}
-        return [word for flag, v in typed.items() if v for word in (f"--config-{flag}", v)]
+        words = [word for flag, v in typed.items() if v for word in (f"--config-{flag}", v)]
+        if self.search_path:
+            words.append(f"hydra.searchpath={list(self.search_path)}")
+        return words
 
     def allow_imports(self) -> None:
         sys.path.extend(str(f) for f in self.import_folders if str(f) not in sys.path)

@@ -1,5 +1,6 @@
 """From a YAML node, or an object of the caller's, to a step of the pipeline."""
 
+import re
 import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -89,9 +90,21 @@ def from_node(
     return Step(group, name, target, node, fingerprint)
 
 
-def from_object(group: str, given: Any) -> Step:
+def from_objects(group: str, given: Any) -> dict[str, Step]:
+    """By name: one object, or a dict of them."""
+    if isinstance(given, list | tuple) or (isinstance(given, dict) and not given):
+        raise InputError(f'To sweep objects, name them: {group}={{"a": ..., "b": ...}}.')
+    if not isinstance(given, dict):
+        name = getattr(unbound(given), "__name__", type(given).__name__)
+        return {name: _from_object(group, name, given)}
+    for name in given:
+        if not isinstance(name, str) or not re.fullmatch(r"\w[\w .+-]{0,59}", name):
+            raise InputError(f"{name!r} cannot name a {group}. Use letters, digits and spaces.")
+    return {name: _from_object(group, name, one) for name, one in given.items()}
+
+
+def _from_object(group: str, name: str, given: Any) -> Step:
     """A function, or an estimator, splitter or encoding that is already built."""
-    name = getattr(unbound(given), "__name__", type(given).__name__)
     built = group in ("reducer", "model", "clusterer") or hasattr(given, "split")
     function = partial(_itself, given) if built else given
     if not callable(function):
@@ -106,9 +119,10 @@ def _own_keys(group: str, node: Node, written: Node, accepted: Mapping[str, Para
         idle |= {key for key in FOR_ARRAYS if node.get(key) is None and key not in written}
     own = {key: value for key, value in node.items() if key not in idle}
     renamed = _RENAMED.intersection(SHARED_KEYS.get(group, ()))
-    if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in accepted.values()):
-        for key in {*settings_of(own), *settings_of(written)} - {*accepted, *renamed}:
-            raise unknown("key", f"{group}.{key}", [f"{group}.{name}" for name in accepted])
+    takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in accepted.values())
+    strays = {*settings_of(own), *settings_of(written)} - {*accepted, *renamed}
+    if strays and not takes_any:
+        raise unknown("key", f"{group}.{min(strays)}", [f"{group}.{key}" for key in accepted])
     return own
 
 

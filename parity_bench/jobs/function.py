@@ -2,7 +2,7 @@
 
 import logging
 import signal
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ from parity_bench.config.job import Job
 from parity_bench.config.parts import Parts
 from parity_bench.config.settings import Settings, typed
 from parity_bench.config.sources import Sources
+from parity_bench.config.steps import Step
 from parity_bench.errors import InputError, JobError, StoreError, describe
 from parity_bench.jobs.runner import Destination, Runner
 from parity_bench.jobs.stopping import raise_on_signals
@@ -31,6 +32,8 @@ class Ticket:
     sources: Sources
     launch: str
     destination: Destination
+    unnamed: frozenset[str]
+    given: dict[str, dict[str, Step]] = field(compare=False)
 
 
 class JobFunction:
@@ -45,7 +48,8 @@ class JobFunction:
         self.planned, self.optimised = planned, optimised
         place = runner.destination.location
         public = replace(runner.destination, location=replace(place, uri=place.redact(place.uri)))
-        self._ticket = Ticket(runner.parts.sources, runner.parts.launch, public)
+        parts = runner.parts
+        self._ticket = Ticket(parts.sources, parts.launch, public, parts.unnamed, parts.given)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"runner": None}
@@ -107,6 +111,7 @@ def _worker(ticket: Ticket, location: Location) -> Runner:
     logging.captureWarnings(True)
     raise_on_signals([signal.SIGINT])  # a cluster's launcher handles SIGTERM itself
     parts = Parts(ticket.sources, launch=ticket.launch)
+    parts.unnamed, parts.given = ticket.unnamed, ticket.given
     runner = Runner(parts, replace(ticket.destination, location=location))
     runner.open(create=False)
     return runner

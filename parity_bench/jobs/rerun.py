@@ -17,7 +17,7 @@ import yaml
 from parity_bench.config.compose import Composer
 from parity_bench.config.job import Job
 from parity_bench.config.parts import Parts
-from parity_bench.config.settings import GROUPS, PLAIN_KEYS, Settings
+from parity_bench.config.settings import GIVEN, GROUPS, PLAIN_KEYS, Settings
 from parity_bench.config.sources import is_there, names_file
 from parity_bench.config.steps import SHARED_KEYS
 from parity_bench.errors import InputError, as_input_error
@@ -25,7 +25,14 @@ from parity_bench.jobs.nested import final_model, nest, nested_id
 from parity_bench.options import Node, settings_of
 from parity_bench.result.evaluation import Result
 from parity_bench.result.kinds import Kind
-from parity_bench.result.run import CONFIG_FILE, FINGERPRINT, NESTED_FILE, Run
+from parity_bench.result.run import (
+    CONFIG_FILE,
+    FINGERPRINT,
+    LONGEST_PARAM,
+    NESTED_FILE,
+    Run,
+    shortened,
+)
 from parity_bench.task.integers import Range
 from parity_bench.tracker.location import Location
 from parity_bench.tracker.provenance import version_tags
@@ -35,7 +42,6 @@ if TYPE_CHECKING:
 
     from parity_bench.tracker.store import Store
 
-_ADDED = {"join": None, "balance": True}  # keys that older formats lack
 _DATA = "The data is not the run's: its rows, shape, labels, groups or splits have changed."
 
 
@@ -79,9 +85,12 @@ class Rerun:
         jobs, moved = [], frozenset[str]()
         for own, values in each:
             local = composer.settings(list(_choices(own, values, composer, parts)))
-            values |= {g: _node(g, values[g], local.values[g], own) for g in GROUPS}
+            # What had no effect was not stored, and keeps its default.
+            nodes = {g: _node(g, values[g], local.values[g], own) for g in GROUPS if g in values}
+            values = local.values | values | nodes
+            given = {g: own[g] for g, steps in parts.given.items() if own.get(g) in steps}
             moved |= _find_files(values, own, folders)
-            jobs.append(Job(Settings.of(values, local.choices, ()), parts))
+            jobs.append(Job(Settings.of(values | {GIVEN: given}, local.choices, ()), parts))
         try:
             with as_input_error():
                 _ = jobs[winner].bench
@@ -115,7 +124,9 @@ class Rerun:
         found += [
             f"{key} was {value}, and is {now[key]}."
             for key, value in then.items()
-            if now.get(key, value) != value and key not in self.moved and FINGERPRINT not in key
+            if value not in _stored_forms(now.get(key, value))
+            and key not in self.moved
+            and FINGERPRINT not in key
         ]
         return found + [
             f"{tag.removeprefix('version.')} was {was}, and is {version}."
@@ -181,9 +192,14 @@ def _since_release(run: Run) -> list[str]:
     ]
 
 
+def _stored_forms(param: str) -> tuple[str, ...]:
+    """Earlier releases let MLflow cut a long one."""
+    return param, shortened(param), param[:LONGEST_PARAM]
+
+
 def _values(config: Node) -> Node:
-    plain = {key: (_ADDED | config)[key] for key in PLAIN_KEYS}
-    return plain | {group: dict(config[group]) for group in GROUPS}
+    plain = {key: config[key] for key in PLAIN_KEYS if key in config}
+    return plain | {group: dict(config[group]) for group in GROUPS if group in config}
 
 
 def _choices(
@@ -191,6 +207,8 @@ def _choices(
 ) -> Iterator[str]:
     for group in (group for group in GROUPS if group in params and group not in parts.given):
         name = params[group]
+        if group not in values:
+            raise InputError(f"The run's {CONFIG_FILE} is damaged: it has no {group}.")
         if "_given_" in values[group]:
             argument = "X and y" if group + FINGERPRINT not in params else f"{group}={name}"
             raise InputError(

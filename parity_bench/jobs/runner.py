@@ -12,6 +12,7 @@ from tqdm import tqdm
 
 from parity_bench.config.identity import identify
 from parity_bench.config.job import Job
+from parity_bench.config.packing import packed
 from parity_bench.config.parts import Parts
 from parity_bench.config.settings import Settings
 from parity_bench.errors import InputError, StoreError, describe
@@ -107,7 +108,7 @@ class Runner:
         self.waiting = {point: jobs[point] for point in first.values()}
         return list(self.waiting)
 
-    def run(self, settings: Settings, files: Files | None = None, planned: bool = True) -> Result:
+    def run(self, settings: Settings, planned: bool = True) -> Result:
         """Run and store one job. One that was planned from these settings is not built again."""
         job = self.waiting.pop(settings.overrides, None)
         if job is None or job.settings.values != settings.values:
@@ -118,7 +119,7 @@ class Runner:
         if not planned and self._reuse([identity]):
             stored = self.process.store.launched()
             return next(run.result for run in stored if run.identity.reuse_id == identity.reuse_id)
-        return self.store(job, identity, files or {})
+        return self.store(job, identity, {})
 
     def store(
         self, job: Job, identity: Identity, files: Files, result: Result | None = None
@@ -129,24 +130,19 @@ class Runner:
         self.process.queued.start(identity, time.time())
         try:
             result = result or job.bench.run(checkpoint=self.process.check)
+            if job.settings.tracking.get("log_model"):
+                self.process.queued.log_model(packed(result.model, self.parts.sources))
         except Exception as error:
             self.process.queued.fail(describe(error), files)
             raise
         self._finishing.append(self.process.finish(replace(result, model=None), files))
         return result
 
-    def run_here(self, files: Mapping[Point, Files] | None = None) -> dict[Point, Any]:
-        """Run the planned jobs one by one, without Hydra's launcher.
-
-        Returns the frozen models of those that have `files`.
-        """
-        models: dict[Point, Any] = {}
-        files = files or {}
+    def run_here(self) -> None:
+        """Run the planned jobs one by one, without Hydra's launcher."""
         for point in tqdm(list(self.waiting), "jobs", leave=False, disable=None, delay=1):
             with self.outcome.attempt(point):
-                model = self.run(self.waiting[point].settings, files.get(point)).model
-                models |= {point: model} if point in files else {}
-        return models
+                self.run(self.waiting[point].settings)
 
     def account(self) -> Outcome:
         """Ask the store what it holds of this command. A job that is not there has failed."""

@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from parity_bench.config.compose import Composer
-from parity_bench.config.identity import identify_search
+from parity_bench.config.grid import shared_by
+from parity_bench.config.identity import identify_search, identify_winner
 from parity_bench.config.job import Job
 from parity_bench.config.parts import Parts
 from parity_bench.config.search_grid import SINGLE_TEST, search_grid
@@ -58,8 +59,8 @@ def search(
     nested, skipped = _by_data([own for own in grid if not is_single(own)], parts)
     if not single and not nested:
         raise InputError(skipped[grid[0].overrides].cause)
-    # An earlier run of the winner would lack this search's table.
-    destination = replace(Destination.of(grid[0]), resume=False)
+    destination = Destination.of(grid[0])
+    parts.unnamed = shared_by([settings.overrides for settings in grid])
     with Runner(parts, destination) as runner:
         runner.open()
         check = runner.process.check
@@ -72,9 +73,11 @@ def search(
 
         tables = {one.winner.overrides: to_csv(search_frame(one)) for one in rankings}
         models = {}
-        if tables:
-            runner.plan(map(composer.settings, tables))
-            models = runner.run_here({point: {SEARCH_FILE: own} for point, own in tables.items()})
+        for ranking in rankings:
+            with runner.outcome.attempt(point := ranking.winner.overrides):
+                job = Job(composer.settings(point), parts)
+                identity = identify_winner(job, len(ranking.candidates), overrides, file)
+                models[point] = runner.store(job, identity, {SEARCH_FILE: tables[point]}).model
         for found in searches:
             point = found.winner.settings.overrides
             tables[point], models[point] = to_csv(search_frame(found.ranking)), found.result.model

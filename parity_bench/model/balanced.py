@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.metaestimators import available_if
-from sklearn.utils.validation import check_is_fitted, has_fit_parameter, validate_data
+from sklearn.utils.validation import has_fit_parameter
 
 from parity_bench.arrays import Floats, Labels, Rows, blocks, is_unbalanced
 from parity_bench.errors import InputError, listed
@@ -174,8 +174,7 @@ class Balanced(ScoredClassifier):
     @available_if(lambda self: hasattr(self.estimator, "predict_proba"))  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Any) -> Floats:
         """The classifier's own probabilities. `predict` may weigh them towards a rare class."""
-        check_is_fitted(self)
-        features = validate_data(self, X, reset=False, dtype=np.float64)
+        features = self._checked(X)
         shares = self.estimator_.predict_proba(features)
         return np.asarray(shares[:, self.classes_.argsort().argsort()])
 

@@ -23,7 +23,7 @@ class ScoredClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Rows of one of the `groups` stay together where the model holds rows out for a choice."""
-        features, answers = validate_data(self, X, y, dtype=np.float64)
+        features, answers = validate_data(self, _dense(X), y, dtype=np.float64)
         check_classification_targets(answers)
         classes, labels = np.unique(answers, return_inverse=True)
         if len(classes) < 2:
@@ -45,6 +45,11 @@ class ScoredClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         alone = own is not None and own.max() + 1 == len(labels)  # each row is a group
         self.threshold_ = self._learn(features, labels, None if alone else own)
         return self
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
 
     def check_settings(self, classes: int) -> None:
         """Refuse, before any work, settings that cannot serve this many classes."""
@@ -77,7 +82,7 @@ class ScoredClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _checked(self, X: ArrayLike) -> Floats:
         check_is_fitted(self, "threshold_")
-        return np.asarray(validate_data(self, X, reset=False, dtype=np.float64))
+        return np.asarray(validate_data(self, _dense(X), reset=False, dtype=np.float64))
 
     def score_samples(self, X: ArrayLike) -> Floats:
         """Each row's score for the second of two classes, or else for every class."""
@@ -91,3 +96,8 @@ class ScoredClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         places = self.classify(self._checked(X))
         return np.asarray(self.classes_[places])
+
+
+def _dense(X: Any) -> Any:
+    """A reducer before the model may give a sparse matrix."""
+    return X.toarray() if hasattr(X, "toarray") else X

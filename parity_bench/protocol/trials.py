@@ -1,5 +1,7 @@
 """The protocols. Each turns a data set into trials, and takes the settings that it names."""
 
+import re
+import warnings
 from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import Any
@@ -82,18 +84,28 @@ def leave_group_out(data: Dataset) -> list[Trial]:
 
 def by_splitter(data: Dataset, splitter: Any) -> list[Trial]:
     """The splits of any scikit-learn splitter."""
-    routed = getattr(splitter, "get_metadata_routing", None)
-    takes_groups = routed is None or routed().consumes("split", ["groups"])
     # Padding signals, or copying windows that overlap, could fill the memory.
     unequal = data.recorded and (data.origin or not data.signals.length)
     inputs = np.asarray(data.signals.lengths if unequal else data.inputs).reshape(len(data), -1)
-    parts = splitter.split(inputs, data.labels, data.units if takes_groups else None)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "The groups parameter is ignored")
+        parts = splitter.split(inputs, data.classes.array[data.labels], _own_groups(data))
     found = []
     for train, scored in islice(parts, limits.SPLITS + 1):
         train, scored = np.asarray(train, dtype=np.int32), np.asarray(scored, dtype=np.int32)
         found.append((without_links(data, train, scored), scored))
         _check_size(data, len(found))
     return _splits(found)
+
+
+def _own_groups(data: Dataset) -> Any:
+    """As the user named them. Without any, sets of linked rows stand in."""
+    units = data.units
+    if units is None or not data.group_names or units is not data.groups:
+        return units
+    names = np.array(data.group_names)
+    are_whole = all(re.fullmatch("-?(0|[1-9][0-9]{0,17})", name) for name in data.group_names)
+    return (names.astype(np.int64) if are_whole else names)[units]
 
 
 def range_shift(data: Dataset, ranges: Sequence[Range], seed: int, test_size: float) -> list[Trial]:

@@ -13,6 +13,8 @@ from parity_bench.result.evaluation import Result
 FINGERPRINT = ".fingerprint"
 PATH_KEYS = ("task.path", "task.test_path")
 CUT_KEYS = ("task.window", "task.hop", "task.offset")  # these choose a representation, not data
+IDLE_ENCODING = "left_pad"  # the default, which leaves recorded signals as they are
+LONGEST_PARAM = 6_000  # characters; MLflow cuts the rest
 _FILE = re.compile(r"/|\w\.[A-Za-z]\w{0,6}$")
 CONFIG_FILE, SEARCH_FILE = "config.yaml", "search.csv"  # among a run's artifacts
 NESTED_FILE = "nested.json"
@@ -37,6 +39,7 @@ class Identity:
     `config_id` stands for those, `data_id` for the labelled rows with their splits, and `reuse_id`
     for both with parity-bench's code and the libraries' versions. `tags` are the user's own.
     `rows_id` stands for the labelled rows alone, with their shape. Older formats lack it.
+    `profile` describes the data for MLflow's UI. A search's winner was `chosen_from` so many.
     """
 
     name: str
@@ -49,6 +52,8 @@ class Identity:
     tags: Mapping[str, str] = field(default_factory=dict)
     remark: str = ""
     rows_id: str | None = None
+    profile: Mapping[str, object] = field(default_factory=dict)
+    chosen_from: int = 0
 
     @property
     def data_name(self) -> str:
@@ -63,6 +68,15 @@ class Identity:
         return ", ".join(
             filter(None, [" ".join([params.get("task", ""), *own]), " to ".join(ends)])
         )
+
+
+@dataclass(frozen=True)
+class Frozen:
+    """A pickled model, the user's modules and packages that it needs, and the installed ones."""
+
+    pickled: bytes
+    code: Sequence[str]
+    packages: Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -113,7 +127,15 @@ def digest(*parts: bytes | memoryview) -> str:
 
 
 def config_id(params: Mapping[str, str]) -> str:
-    return digest(json.dumps(params, sort_keys=True).encode())
+    """Earlier releases recorded the idle encoding, and their runs keep their ids."""
+    return digest(json.dumps({"encoding": IDLE_ENCODING, **params}, sort_keys=True).encode())
+
+
+def shortened(value: str) -> str:
+    """A parameter as it is stored. A long one ends in its fingerprint, and config.yaml has it."""
+    if len(value) <= LONGEST_PARAM:
+        return value
+    return f"{value[: LONGEST_PARAM - 20]}... #{digest(value.encode())[:12]}"
 
 
 def versions(params: Mapping[str, str]) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
@@ -24,6 +25,8 @@ LAUNCH_TAG = f"{PREFIX}launch"
 DATA_TAG = f"{PREFIX}data_id"
 ROWS_TAG = f"{PREFIX}rows_id"
 FOLDER_TAG = f"{PREFIX}folder"
+WINNER_TAG = f"{PREFIX}winner"
+DESCRIPTION_TAG = "mlflow.note.content"
 EVALUATIONS, CLASSES = "evaluations.json", "classes.json"
 EXPERIMENT_KIND = "custom_model_development"  # or the UI takes the runs for a language model's
 NOTE_TAG = "note"
@@ -31,6 +34,7 @@ PROVENANCE = ("version.", "git.")
 
 Read = Callable[[str], bytes]  # a run's artifact by its name
 _NAMED_GROUPS = 1_000
+_LONGEST_TAG = 8_000
 _IDENTITY_TAGS = ("command", "config_id", "data_id", "reuse_id")
 
 
@@ -49,18 +53,32 @@ def identity_tags(identity: Identity) -> dict[str, str]:
         tags[ROWS_TAG] = identity.rows_id
     if identity.notes:
         tags[f"{PREFIX}notes"] = "\n".join(identity.notes)
-    # The UI shows the description, which people may edit. Reports read the other copies.
-    if description := "\n\n".join(filter(None, [identity.remark, *identity.notes])):
-        tags["mlflow.note.content"] = description
+    if identity.chosen_from:
+        tags[WINNER_TAG] = f"of a search over {identity.chosen_from:,} configurations"
     return tags | users_tags(identity)
+
+
+def description(identity: Identity, run_id: str, has_model: bool) -> str:
+    """For the UI, which renders it as Markdown and lets people edit it. Reports read the tags."""
+    texts = [identity.remark, *identity.notes]
+    if identity.chosen_from:
+        texts.append(f"The winner of a search over {identity.chosen_from:,} configurations.")
+    plain = [re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", text) for text in texts if text]
+    if has_model:
+        plain.append(f'Its model: `parity_bench.load_model("{run_id[:8]}")`.')
+    return "\n\n".join(plain)[:_LONGEST_TAG]
 
 
 def read_identity(name: str, params: Mapping[str, str], tags: Mapping[str, str]) -> Identity:
     own = {k: v for k, v in tags.items() if not k.startswith((PREFIX, "mlflow.", *PROVENANCE))}
+    command, config_id, data_id, reuse_id = (tags[PREFIX + key] for key in _IDENTITY_TAGS)
     return Identity(
         name,
         params,
-        **{key: tags[PREFIX + key] for key in _IDENTITY_TAGS},
+        command,
+        config_id,
+        data_id,
+        reuse_id,
         notes=tags.get(f"{PREFIX}notes", "").splitlines(),
         remark=own.pop(NOTE_TAG, ""),
         tags=own,

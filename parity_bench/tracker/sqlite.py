@@ -1,4 +1,4 @@
-"""The one thing that is done to a SQLite store without MLflow."""
+"""What is done to a SQLite store without MLflow."""
 
 import sqlite3
 from contextlib import closing
@@ -17,4 +17,13 @@ def make_artifacts_relative(path: Path, experiment_id: str) -> None:
             "UPDATE experiments SET artifact_location = :folder "
             "WHERE experiment_id = :id AND artifact_location LIKE '%/' || :folder",
             {"folder": f"{ARTIFACTS}/{experiment_id}", "id": experiment_id},
+        )
+
+
+def locate_model(path: Path, model_id: str, folder: Path) -> None:
+    """Give a model that parity-bench has just logged an absolute folder, as MLflow would have."""
+    with closing(sqlite3.connect(path, timeout=60)) as database, database:
+        database.execute(
+            "UPDATE logged_models SET artifact_location = ? WHERE model_id = ?",
+            (folder.absolute().as_uri(), model_id),
         )

@@ -14,7 +14,7 @@ from parity_bench.errors import InputError, StoreError
 from parity_bench.result.confusion import FOLD_SHARE
 from parity_bench.result.evaluation import Evaluation, Predictions
 from parity_bench.result.kinds import Kind
-from parity_bench.result.run import PATH_KEYS, Run
+from parity_bench.result.run import IDLE_ENCODING, PATH_KEYS, Run
 from parity_bench.tracker import format as stored
 from parity_bench.tracker import format1
 from parity_bench.tracker.causes import explained
@@ -214,6 +214,8 @@ def _with_rows(evaluation: Evaluation, read: stored.Read, windows: bool) -> Eval
 def params_of(run: MlflowRun) -> dict[str, str]:
     """As a new run of the same configuration has them."""
     params = format1.read_params(run.data.params) if is_format1(run) else dict(run.data.params)
+    if params.get("encoding") == IDLE_ENCODING and "encoding.width" not in params:
+        del params["encoding"]  # a run on signals
     return params | {key: os.path.normpath(params[key]) for key in PATH_KEYS if key in params}
 
 

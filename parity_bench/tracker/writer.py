@@ -1,12 +1,14 @@
 """Write runs. A run becomes FINISHED last, so a partial one never counts."""
 
+import json
 import tempfile
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from parity_bench.result.evaluation import Result
-from parity_bench.result.run import Identity, Run
+from parity_bench.result.kinds import Kind
+from parity_bench.result.run import Frozen, Identity, Run, shortened
 from parity_bench.tracker import format as stored
 from parity_bench.tracker.causes import explained
 from parity_bench.tracker.location import Location
@@ -68,8 +70,16 @@ class Writer(Store):
         for name, balanced in (("splits_accuracy", False), ("splits_balanced_accuracy", True)):
             values = spread.values if (spread := result.splits(balanced)) else ()
             metrics += [Metric(name, value, now, step) for step, value in enumerate(values)]
-        self._end("FINISHED", metrics, stored.artifacts(result) | dict(files), now)
+        has_model = any(e.kind.frozen or e.kind is Kind.IN_SAMPLE for e in result.evaluations)
+        self._end("FINISHED", metrics, stored.artifacts(result) | dict(files), now, has_model)
         return str(self._run.run_id)
+
+    def log_model(self, frozen: Frozen) -> None:
+        """For the run that was started last."""
+        from parity_bench.tracker.model import log_model
+
+        with explained(self.location):
+            log_model(self, self.experiment_id, self._run.run_id, frozen)
 
     def fail(self, cause: str, files: Mapping[str, bytes] | None = None) -> None:
         with explained(self.location):
@@ -118,10 +128,19 @@ class Writer(Store):
                 self.client.set_terminated(run.info.run_id, status)
         self._open = None
 
-    def _end(self, status: str, metrics: list[Metric], files: Mapping[str, bytes], at: int) -> None:
-        params = [Param(key, value) for key, value in self._identity.params.items()]
+    def _end(
+        self,
+        status: str,
+        metrics: list[Metric],
+        files: Mapping[str, bytes],
+        at: int,
+        has_model: bool = False,
+    ) -> None:
+        said = stored.description(self._identity, self._run.run_id, has_model)
+        tags = [RunTag(stored.DESCRIPTION_TAG, said)] if said else []
+        params = [Param(key, shortened(value)) for key, value in self._identity.params.items()]
         with explained(self.location):
-            self.client.log_batch(self._run.run_id, metrics, params)
+            self.client.log_batch(self._run.run_id, metrics, params, tags)
             self._log_data()
             self._upload(files)
             self.client.set_terminated(self._run.run_id, status, at)
@@ -130,7 +149,8 @@ class Writer(Store):
     def _log_data(self) -> None:
         """For the Dataset column of MLflow's UI."""
         name, digest = self._identity.data_name[:400], self._identity.data_id[:8]
-        inputs = [DatasetInput(Dataset(name, digest, "code", '{"tags": {}}'))]
+        profile = json.dumps(self._identity.profile)
+        inputs = [DatasetInput(Dataset(name, digest, "code", '{"tags": {}}', profile=profile))]
         try:
             self.client.log_inputs(self._run.run_id, inputs)
         except MlflowException:  # another worker may have added the same data set just now

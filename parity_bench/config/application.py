@@ -1,13 +1,13 @@
-"""Tell Hydra where the options are, without touching any other Hydra application."""
+"""A Hydra that knows where the options are, and touches no other Hydra application."""
 
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
+from typing import Any
 
 from hydra import initialize_config_dir
-from hydra.core.config_loader import ConfigLoader
 from hydra.core.config_search_path import ConfigSearchPath
 from hydra.core.config_store import ConfigStore
 from hydra.core.global_hydra import GlobalHydra
@@ -46,8 +46,8 @@ def searching(sources: Sources) -> Iterator[None]:
         _sources.reset(token)
 
 
-def config_loader(sources: Sources) -> ConfigLoader:
-    """Hydra's loader, for use outside `hydra.main`. The caller may be a Hydra application too."""
+def application(sources: Sources) -> Any:
+    """Hydra itself, without `hydra.main`. The caller may be a Hydra application too."""
     callers = GlobalHydra.instance().hydra
     GlobalHydra.instance().clear()
     try:
@@ -55,7 +55,7 @@ def config_loader(sources: Sources) -> ConfigLoader:
             searching(sources),
             initialize_config_dir(str(sources.main), "parity-bench", VERSION_BASE),
         ):
-            return GlobalHydra.instance().config_loader()
+            return GlobalHydra.instance().hydra
     finally:
         GlobalHydra.instance().hydra = callers
 
