@@ -68,10 +68,9 @@ def gaps(folder, plain, arguments):
 
 
 def whole_grid(plain):
-    """The script's time for every point of a search, from its time on the sample."""
+    """The time of the script's bare loop over every point, without its start, Hydra or MLflow."""
     sample = json.loads(plain.output)
-    extra = sample["seconds"] * (POINTS / len(sample["table"]) - 1)
-    return replace(plain, seconds=plain.seconds + extra)
+    return replace(plain, seconds=sample["seconds"] * POINTS / len(sample["table"]))
 
 
 def row(name, pairs):

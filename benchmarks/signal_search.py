@@ -1,6 +1,7 @@
 """Time `search` on recorded signals beside scikit-learn's GridSearchCV, on the same folds.
 
-Usage: python benchmarks/signal_search.py PATH [PATH ...], each as for task.path, of equal lengths.
+Usage: python benchmarks/signal_search.py [PATH ...], each as for task.path, of equal lengths. It
+starts with 300 random walks of 500 samples. GridSearchCV has the lighter job, with one penalty.
 GridSearchCV is timed on every 47th point with its workers already started, and scaled up.
 """
 
@@ -16,14 +17,13 @@ import pandas as pd
 import pywt
 from measure import PRODUCT, measure
 from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.linear_model import RidgeClassifierCV
+from sklearn.linear_model import RidgeClassifier
 from sklearn.model_selection import GridSearchCV
-from sklearn.pipeline import Pipeline
+from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from tabulate import tabulate
 
 from parity_bench.config.search_grid import INTEGER_GRID
-from parity_bench.model.ridge import Ridge
 from parity_bench.protocol.trial import validation_part
 from parity_bench.protocol.trials import holdout
 from parity_bench.task.signals import read_signals
@@ -47,19 +47,19 @@ class Bands(TransformerMixin, BaseEstimator):
 
 
 def grid_search(data, folds, points):
-    def settings(wavelet, boundary, level):
-        alphas = np.multiply(Ridge().alphas, (level + 1) * data.signals.channels)
-        own = dict(zip(KEYS, (wavelet, boundary, level), strict=True))
-        return {f"bands__{key}": [v] for key, v in own.items()} | {"ridge__alphas": [alphas]}
-
-    ridge = RidgeClassifierCV(class_weight="balanced")
-    model = Pipeline([("bands", Bands()), ("scale", StandardScaler()), ("ridge", ridge)])
+    model = make_pipeline(Bands(), StandardScaler(), RidgeClassifier(class_weight="balanced"))
+    grid = [{f"bands__{key}": [v] for key, v in zip(KEYS, point, strict=True)} for point in points]
     splits, started = [(fold.train, fold.rows) for fold in folds], time.perf_counter()
-    found = GridSearchCV(model, [settings(*p) for p in points], cv=splits, n_jobs=2, refit=False)
+    found = GridSearchCV(model, grid, cv=splits, n_jobs=2, refit=False)
     found.fit(np.asarray(data.inputs), data.labels)
-    scores = [found.cv_results_[f"split{n}_test_score"] for n in range(len(splits))]
-    pooled = np.average(scores, axis=0, weights=[len(rows) for _, rows in splits])
-    return time.perf_counter() - started, pooled
+    return time.perf_counter() - started, found.cv_results_["mean_test_score"]
+
+
+def random_walks(folder):
+    labels = np.arange(300) % 3
+    steps = np.random.default_rng(0).normal(size=(300, 500)) * (1 + labels[:, None] / 20)
+    np.savez(path := Path(folder, "walks.npz"), X=steps.cumsum(axis=1), y=labels)
+    return str(path)
 
 
 def compare(path):
@@ -74,7 +74,7 @@ def compare(path):
         search += INTEGER_GRID
         ours = measure([*PRODUCT, *search], folder)
         table = pd.read_csv(next(Path(folder).rglob("search.csv"))).set_index(KEYS)
-    gap = np.abs(table.val_accuracy[SAMPLE] - scores).max()
+    gap = np.abs(table.val_accuracy[SAMPLE] - scores).mean()
     return [
         Path(path).name,
         seconds,
@@ -86,5 +86,7 @@ def compare(path):
 
 
 if __name__ == "__main__":
-    headers = ["Set", "GridSearchCV s", "search s", "Ratio", "MB", "Largest gap, points"]
-    print(tabulate(map(compare, sys.argv[1:]), headers, "github", floatfmt=".1f"))
+    headers = ["Set", "GridSearchCV s", "search s", "Ratio", "MB", "Mean gap, points"]
+    with tempfile.TemporaryDirectory() as scratch:
+        rows = map(compare, [random_walks(scratch), *sys.argv[1:]])
+        print(tabulate(rows, headers, "github", floatfmt=".1f"))

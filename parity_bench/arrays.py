@@ -57,8 +57,9 @@ def _odd_numbers(count: int) -> Integers:
 
 def numbered(names: NDArray[Any]) -> Rows:
     """Number distinct values in the order in which they first appear, so their spelling is moot."""
-    _, first, places = np.unique(names, return_index=True, return_inverse=True)
-    return first.argsort().argsort().astype(np.int32)[places]
+    import pandas as pd
+
+    return pd.factorize(names, use_na_sentinel=False)[0].astype(np.int32)
 
 
 def is_unbalanced(counts: NDArray[Any]) -> bool:

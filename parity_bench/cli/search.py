@@ -1,7 +1,9 @@
 """Choose on validation over a large grid, then test the winner alone."""
 
+import shlex
 import sys
 from argparse import Namespace
+from collections.abc import Sequence
 
 from parity_bench.config.compose import Composer
 from parity_bench.config.parts import Parts
@@ -23,7 +25,9 @@ def main(options: Namespace) -> None:
     outcome = found.outcome
     for point, table in found.tables.items():
         if point in outcome.runs:
-            _print_search(outcome.runs[point], table)
+            run = outcome.runs[point]
+            _print_search(run, table)
+            print(f"Rerun it with: {_command(run, [*composer.sources.flags, *point])}\n")
     if outcome.runs:
         print(
             f"{outcome.summary} in {found.destination}, with the whole table as {SEARCH_FILE}. "
@@ -44,4 +48,12 @@ def _print_search(run: Run, table: bytes) -> None:
     what = "The search, tested by its outer folds" if run.is_nested else "The first, tested alone"
     print(f"{what}: {run.identity.name}", run_table(run.result), sep="\n")
     print(*run.identity.notes, f"Run id: {run.run_id[:8]}.", sep="\n")
-    print(f"Rerun it with: {run.identity.command}\n")
+
+
+def _command(run: Run, words: Sequence[str]) -> str:
+    """The winner's own, unless the figures are those of a nested search as a whole."""
+    if run.is_nested:
+        return run.identity.command
+    if "clusterer" not in run.identity.params:
+        words = [word for word in words if not word.startswith("clusterer=")]
+    return shlex.join(["parity-bench", *words])

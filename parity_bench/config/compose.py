@@ -110,8 +110,8 @@ class Composer(ConfigLoader):
     def _sort(self, overrides: Sequence[str]) -> tuple[Point, Node]:
         """Tell the overrides that need Hydra's composition from those that only set a value."""
         found = [(line, self._assignment(line)) for line in overrides]
-        composed = {self.parse(line).key_or_group for line, plain in found if plain is None}
-        edited = {key for key in composed if not self.options(key)}
+        composed = [self.parse(line) for line, plain in found if plain is None]
+        edited = {one.key_or_group for one in composed if not self.chooses(one)}
         keys = edited | {plain[0] for _, plain in found if plain}
         sections = set(map(_section_of, keys)) | {
             key.partition(".")[0] for key in keys if "." in key
@@ -124,6 +124,10 @@ class Composer(ConfigLoader):
             else:
                 values[plain[0]] = plain[1]
         return tuple(structure), values
+
+    def chooses(self, override: Override) -> bool:
+        """Whether it chooses a group's option. A dict changes the keys of the chosen one."""
+        return bool(self.options(override.key_or_group)) and not isinstance(override.value(), dict)
 
     def _parse(self, line: str) -> Override:
         try:
@@ -143,7 +147,7 @@ class Composer(ConfigLoader):
         key, value = override.key_or_group, override.value()
         if "._" in key:
             raise InputError(f"{key} cannot be overridden. Add an option: a YAML file under conf/.")
-        if override.is_delete():
+        if override.is_delete() or isinstance(value, dict):
             return None
         if key.startswith("hydra.") and self.options(group := key.replace(".", "/")):
             raise InputError(f"{group} is a group. Write {group}={value}.")
@@ -154,9 +158,7 @@ class Composer(ConfigLoader):
                 check_option(self.sources, key, value, self.options(key))
             return None
         plain = override.type == OverrideType.CHANGE and not override.is_hydra_override()
-        return (
-            (key, value) if plain and key.count(".") < 2 and not isinstance(value, dict) else None
-        )
+        return (key, value) if plain and key.count(".") < 2 else None
 
     def _compose(self, overrides: Point) -> DictConfig:
         name = self.sources.config_name or "config"

@@ -15,6 +15,8 @@ from parity_bench.errors import InputError
 from parity_bench.limits import SWEEP_JOBS, check_size
 from parity_bench.overrides import Point, is_about_science, key_of
 
+_DEFAULTED = (*GROUPS, *NAME_GROUPS, "experiment")
+
 
 def spelt_out(composer: Composer, overrides: Sequence[str]) -> list[str]:
     """Hydra refuses a plus before a group that has a default, and wants one before a new tag."""
@@ -23,7 +25,11 @@ def spelt_out(composer: Composer, overrides: Sequence[str]) -> list[str]:
         key = composer.parse(line).key_or_group
         if key.startswith("tracking.tags.") and line.startswith(key):
             return f"++{line}"
-        return line.lstrip("+") if key in (*GROUPS, *NAME_GROUPS, "experiment") else line
+        return (
+            line.lstrip("+")
+            if composer.chooses(composer.parse(line)) and key in _DEFAULTED
+            else line
+        )
 
     return list(map(spelt, overrides))
 

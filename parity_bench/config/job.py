@@ -202,7 +202,12 @@ class Job:
         """The learner, and the settings that had an effect on it."""
         from parity_bench.config.learner import check_learner
 
-        learner, params = self.unchecked_learner()
+        steps = tuple(map(self.optional_step, ("reducer", "model")))
+        others = [self._values[key] for key in ("seed", "balance", "clusterer")]
+        key = steps, self.given.get("clusterer"), repr([self.extractor.layout.bands, others])
+        if key not in self.parts.learners:
+            self.parts.learners[key] = self.unchecked_learner()
+        learner, params = self.parts.learners[key]
         check_learner(learner, self.extractor.sizes, len(self.data.classes))
         return learner, params
 

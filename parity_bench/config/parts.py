@@ -86,6 +86,7 @@ class Parts:
         self.options = cache(partial(read_options, sources.folders))
         self._steps: dict[tuple[str, str | None, str], Step] = {}
         self._encodings: dict[tuple[Step, str], Encoding] = {}
+        self.learners: dict[Hashable, Any] = {}  # most points of a search have the same one
         self.memo: dict[str, Any] = {}  # for a task to keep what it has read
         self._kept: dict[Hashable, tuple[Any, int]] = {}
 

@@ -67,6 +67,12 @@ class Layout:
             for part in parts
         ] + [Column(SYMBOLIC_BAND, name) for name in self._symbolic]
 
+    def places_of(self, bands: Sequence[str]) -> list[int]:
+        """The columns of these bands, and then the symbolic ones."""
+        symbolic = slice(self.width - len(self._symbolic), self.width)
+        spans = [*(self._places[band] for band in bands), symbolic]
+        return [column for span in spans for column in range(span.start, span.stop)]
+
     def match(self, names: Sequence[str], length: int, by_place: bool) -> dict[str, str]:
         """Which chosen band each of a signal's own bands is. One that it lacks counts as zeros.
 

@@ -19,9 +19,6 @@ BLOCK_VALUES, _PIECE_VALUES = 2**19, 2**15
 # Signals on which a transform that claims to be linear is checked.
 _PROBES = np.array([0, 2**64 - 1, 0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F], dtype=np.uint64)
 Block = tuple[slice, Bands]
-_REMEMBERED = 100  # bands
-_FEW = 2**15  # the most rows whose bands are remembered
-_recent: dict[tuple[int, bytes, bytes], Floats] = {}
 
 
 def packed(transform: Callable[[Floats], Bands], length: int, trusted: bool) -> "Packed | None":
@@ -67,8 +64,7 @@ class Packed:
         width = max(8, self._straddling(16) * -(-len(names) // 8))
         for rows in blocks(len(codes), width, BLOCK_VALUES):
             bands, shared = self._prepare(codes[rows])
-            data = codes[rows].tobytes() if len(codes) <= _FEW else None
-            yield rows, {name: bands[name].mav(shared, data)[:, None] for name in names}
+            yield rows, {name: bands[name].mav(shared)[:, None] for name in names}
 
     @property
     def names(self) -> list[str]:
@@ -105,16 +101,8 @@ class _Band:
     def coefficients(self, shared: Floats) -> Floats:
         return (self._product + (self._matrix @ shared)[:, None]).T
 
-    def mav(self, shared: Floats, data: bytes | None) -> Floats:
-        """The levels of a search share their bands, so results are kept under any `data` given."""
-        if not data:
-            return self._absolute_sum(shared) / len(self._matrix)
-        key = len(self._matrix), self._matrix.tobytes(), data
-        if (found := _recent.get(key)) is None:
-            if len(_recent) >= _REMEMBERED:
-                _recent.clear()
-            found = _recent[key] = self.mav(shared, None)
-        return found
+    def mav(self, shared: Floats) -> Floats:
+        return self._absolute_sum(shared) / len(self._matrix)
 
     def _absolute_sum(self, shared: Floats) -> Floats:
         """Only the coefficients that see both kinds of bit need new work in each block."""

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
 from math import isnan
 from typing import cast
 
@@ -15,12 +14,12 @@ from parity_bench.config.job import Job
 from parity_bench.config.parts import Parts, Schedule
 from parity_bench.config.settings import Settings
 from parity_bench.errors import InputError, describe
+from parity_bench.jobs.sharing import SharedFeatures, family_of
 from parity_bench.overrides import Point
 from parity_bench.parallel import process_map
 from parity_bench.result.candidate import Candidate, Ranking, ranked
 from parity_bench.result.confusion import FOLD_SHARE
 from parity_bench.result.evaluation import Evaluation, Predictions
-from parity_bench.result.kinds import Kind
 from parity_bench.result.lengths import common_to, on_groups
 from parity_bench.result.run import CUT_KEYS, config_id
 
@@ -57,25 +56,33 @@ def candidate_of(job: Job, found: Evaluation) -> Candidate:
 
 
 def score_all(
-    jobs: Sequence[Callable[[], Job]], score: Callable[[Job], Candidate], valid: Job, check: Check
+    grid: Sequence[Settings],
+    job_at: Callable[[int], Job],
+    score: Callable[[Job], Candidate],
+    valid: Job,
+    check: Check,
 ) -> list[Candidate | Skipped]:
     """Each job is built where it is scored. `valid` shows how much memory one takes."""
     known: dict[tuple[str, str], Candidate] = {}  # many points differ only in idle settings
 
     def attempt(index: int) -> Candidate | Skipped:
         try:
-            (job := jobs[index]()).check()
+            (job := job_at(index)).check()
             if (key := (config_id(job.params), job.schedule.data_id)) not in known:
                 known[key] = score(job)
         except Exception as error:
             return Skipped(describe(error), crashed=not isinstance(error, InputError))
         return replace(known[key], overrides=job.settings.overrides)
 
-    each, found = 24 * len(valid.data) * valid.extractor.width + 100 * len(valid.data), []
-    for one in process_map(attempt, range(len(jobs)), "searching", each):
+    each = 24 * len(valid.data) * valid.extractor.width + 100 * len(valid.data)
+    families: dict[str, list[int]] = defaultdict(list)  # neighbours can share their features
+    for at, settings in enumerate(grid):
+        families[family_of(settings)].append(at)
+    order, found = [at for own in families.values() for at in own], {}
+    for at, one in zip(order, process_map(attempt, order, "searching", each), strict=True):
         check()
-        found.append(one)
-    return found
+        found[at] = one
+    return [found[at] for at in range(len(grid))]
 
 
 def distinct(found: Sequence[Candidate | Skipped]) -> list[Candidate]:
@@ -91,14 +98,15 @@ def validate(
     grid: Sequence[Settings], parts: Parts, valid: Job, check: Check = lambda: None
 ) -> tuple[list[Ranking], dict[Point, Skipped]]:
     """Score the grid on validation rows. No test row is scored, or even handed to a model."""
-    shared = _shared_groups(grid, parts)
+    shared, features = _shared_groups(grid, parts), SharedFeatures(grid)
 
     def score(job: Job) -> Candidate:
-        found = job.validation_bench.run()[Kind.VALIDATION]
+        bench = job.validation_bench
+        (found,) = bench.pool([bench.trials], features.of(job, bench.data.inputs))
         narrowed = on_groups(found, shared.get(job.schedule.data_id, (None, 0))[0])
         return candidate_of(job, replace(narrowed, roc_auc=found.roc_auc))
 
-    found = score_all([partial(Job, settings, parts) for settings in grid], score, valid, check)
+    found = score_all(grid, lambda at: Job(grid[at], parts), score, valid, check)
     by_point, rankings = {settings.overrides: settings for settings in grid}, []
     for own in ranked(distinct(found)):
         kept, left_out = shared.get(own[0].data_id, (None, 0))

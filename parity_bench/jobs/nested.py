@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
@@ -20,6 +20,7 @@ from parity_bench.jobs.candidates import (
     score_all,
     scored_rows,
 )
+from parity_bench.jobs.sharing import SharedFeatures
 from parity_bench.overrides import Point
 from parity_bench.protocol.splitting import all_rows, check_groups, without_links
 from parity_bench.protocol.trial import Trial, are_folds
@@ -75,6 +76,7 @@ class _Plan:
 
     outer: Schedule
     seed: int
+    features: SharedFeatures
 
     @cached_property
     def inner(self) -> list[list[Trial]]:
@@ -90,7 +92,7 @@ class _Plan:
 
     def evaluations(self, job: Job, folds: Sequence[Sequence[Trial]]) -> list[Evaluation]:
         """One for each list of folds."""
-        return job.bench_of(self.outer).pool(folds)
+        return job.bench_of(self.outer).pool(folds, self.features.of(job, self.outer.data.inputs))
 
 
 def nest(jobs: Sequence[Job], check: Check = lambda: None) -> Nested:
@@ -103,9 +105,7 @@ def nest(jobs: Sequence[Job], check: Check = lambda: None) -> Nested:
         within = tuple((one.confusion.balanced_accuracy, one.roc_auc) for one in inner)
         return replace(candidate_of(job, outer), within=within)
 
-    found = score_all(
-        [partial(jobs.__getitem__, at) for at in range(len(jobs))], score, jobs[0], check
-    )
+    found = score_all([job.settings for job in jobs], jobs.__getitem__, score, jobs[0], check)
     pairs = list(zip(jobs, found, strict=True))
     skipped = {job.settings.overrides: one for job, one in pairs if isinstance(one, Skipped)}
     if len(skipped) == len(jobs):
@@ -156,13 +156,13 @@ def _plans(jobs: Sequence[Job]) -> tuple[dict[str, _Plan], int]:
     schedules = {cut_of(job): job.schedule for job in jobs}
     first, seed = next(iter(schedules.values())), jobs[0].shared("protocol")["seed"]
     kept, left_out = common_to(own.data.groups for own in schedules.values())
-    plans = {}
+    plans, features = {}, SharedFeatures([job.settings for job in jobs])
     for cut, own in schedules.items():
         if len(schedules) > 1:
             own = _like(first, own, kept)
         check_nestable(own)
         trials = [Trial(Kind.VALIDATION, trial.train, trial.scored) for trial in own.trials]
-        plans[cut] = _Plan(Schedule(own.data, trials), seed)
+        plans[cut] = _Plan(Schedule(own.data, trials), seed, features)
         _ = plans[cut].inner  # before any process is forked
     return plans, left_out
 

@@ -171,7 +171,10 @@ class Balanced(ScoredClassifier):
     def _margins(self, scores: Floats) -> Floats:
         return np.asarray(self._raw(scores) - self.prior_correction_ * self.log_shares_)
 
-    @available_if(lambda self: hasattr(self.estimator, "predict_proba"))  # type: ignore[untyped-decorator]
+    def _gives_probabilities(self) -> bool:
+        return hasattr(vars(self).get("estimator_", self.estimator), "predict_proba")
+
+    @available_if(_gives_probabilities)  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Any) -> Floats:
         """The classifier's own probabilities. `predict` may weigh them towards a rare class."""
         features = self._checked(X)

@@ -3,9 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from hashlib import sha256
+from threading import Lock
 from typing import Any
 
 import numpy as np
+from cachetools import LRUCache, cached
 from sklearn import config_context
 from sklearn.base import clone
 
@@ -16,8 +18,6 @@ from parity_bench.parallel import one_native_thread
 
 _CONSTANT = 4e-9  # a range below this share of the values is rounding error
 _PROBES = 1024
-_REMEMBERED = 20_000
-_known: dict[tuple[str, bytes], "Cuts"] = {}
 
 
 @dataclass(frozen=True)
@@ -83,14 +83,14 @@ def find_clusters(clusterer: Any, values: Floats) -> Cuts | Predicted:
         return Predicted(_no_more_than_distinct(clone(clusterer), values), values)
 
 
+def _key(clusterer: Any, values: Floats, fit: object) -> tuple[str, bytes]:
+    return repr(vars(clusterer)), sha256(np.ascontiguousarray(values).data).digest()
+
+
+@cached(LRUCache(20_000), _key, Lock())
 def _remembered(clusterer: Any, values: Floats, fit: Callable[[Any, Floats], Cuts]) -> Cuts:
     """A sweep meets the same feature many times: levels share bands, and modes often agree."""
-    key = repr(vars(clusterer)), sha256(np.ascontiguousarray(values).data).digest()
-    if (found := _known.get(key)) is None:
-        if len(_known) > _REMEMBERED:
-            _known.clear()
-        found = _known[key] = fit(clusterer, values)
-    return found
+    return fit(clusterer, values)
 
 
 def _exact(clusterer: Exact, values: Floats) -> Cuts:

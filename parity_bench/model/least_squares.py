@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parity_bench.arrays import Floats, Places, Rows
+from parity_bench.arrays import Floats, Places, Rows, blocks
 from parity_bench.errors import InputError
 
 DIRECT = 1000  # the largest eigendecomposition: its time is cubic
@@ -52,44 +52,57 @@ def _best_alpha(
     groups: Rows | None,
 ) -> tuple[float, Floats]:
     """One eigendecomposition gives what every penalty predicts for left-out rows."""
-    if groups is not None and not np.ptp(groups):
-        middle = np.sort(alphas)[[len(alphas) // 2]]
-        return _best_alpha(basis, squares, targets, base, middle, None)
-    projected, shrink = basis.T @ targets, 1 / (squares + alphas[:, None])
+    if groups is not None and np.ptp(groups):
+        return _by_folds(basis, squares, targets, base, alphas, groups % _FOLDS)
     if groups is not None:
-        residuals = targets - basis @ (shrink[..., None] * projected)
-        with_intercept = np.column_stack([basis, np.sqrt(base)])
-        unshrunk = np.column_stack([shrink, np.ones(len(alphas))])
-        scores = targets - _left_out(with_intercept, unshrunk, residuals, groups % _FOLDS)
-        # A new group's scores are often too large, and shrinking them would change no decision.
-        sizes = np.linalg.norm(scores, axis=(1, 2)).clip(np.finfo(float).tiny)
-        best = np.argmax((np.einsum("aij,ij->a", scores, targets) / sizes).round(12))
-        return float(alphas[best]), scores[best]
-    remaining = 1 - base - shrink @ (basis * basis).T
-
-    def errors_of(at: int) -> Floats:
-        fitted = basis @ (shrink[at, :, None] * projected)
-        return np.asarray((targets - fitted) / remaining[at, :, None])
-
-    best = np.argmin([np.vdot(errors, errors) for errors in map(errors_of, range(len(alphas)))])
-    return float(alphas[best]), targets - errors_of(int(best))
+        alphas = np.sort(alphas)[[len(alphas) // 2]]
+    shrink = 1 / (squares + alphas[:, None])
+    slopes = shrink[:, None] * (targets.T @ basis)  # penalties × classes × directions
+    inflation = 1 / (1 - base - shrink @ np.square(basis).T)
+    losses = np.zeros(len(alphas))
+    for own in blocks(len(basis), targets.shape[1] * len(alphas)):
+        errors = slopes @ basis[own].T - targets[own].T
+        errors *= inflation[:, None, own]
+        losses += np.einsum("aij,aij->a", errors, errors)
+    best = losses.argmin()
+    residuals = targets - basis @ slopes[best].T
+    return float(alphas[best]), targets - residuals * inflation[best, :, None]
 
 
-def _left_out(basis: Floats, shrink: Floats, residuals: Floats, folds: Rows) -> Floats:
-    """For each penalty, the residuals of the folds, each as if it had been left out.
+def _by_folds(
+    basis: Floats, squares: Floats, targets: Floats, base: Floats, alphas: Floats, folds: Rows
+) -> tuple[float, Floats]:
+    """The penalty whose scores for left-out folds correlate best with the targets.
 
-    That is a fold's residual times the inverse of I - H, where H is its block of the hat matrix.
+    A new group's scores are often too large, and shrinking them would change no decision.
     """
-    found = np.empty_like(residuals)
-    for fold in np.unique(folds):
-        own, left = basis[folds == fold], residuals[:, folds == fold]
-        if len(own) <= own.shape[1]:
-            left = np.linalg.solve(np.eye(len(own)) - (own * shrink[:, None]) @ own.T, left)
+    columns = np.column_stack([basis, np.sqrt(base)])  # the last is the intercept
+    diagonal = np.column_stack([squares + alphas[:, None], np.ones(len(alphas))])
+    projected = columns.T @ targets
+    places = [np.flatnonzero(folds == fold) for fold in range(folds.max() + 1)]
+    parts = [(columns.take(own, axis=0), targets.take(own, axis=0)) for own in places]
+    slopes, products, sizes = [], np.zeros(len(alphas)), np.zeros(len(alphas))
+    for own, answers in parts:
+        moments = own.T @ answers
+        if len(own) > own.shape[1]:
+            gram = own.T @ own
+            found = np.linalg.solve(
+                diagonal[:, None] * np.eye(len(gram)) - gram, projected - moments
+            )
+            sizes += np.einsum("aij,aij->a", found, gram @ found)
         else:  # Woodbury's identity gives a smaller system
-            system = np.eye(own.shape[1]) / shrink[:, None] - own.T @ own
-            left = left + own @ np.linalg.solve(system, own.T @ left)
-        found[:, folds == fold] = left
-    return found
+            found = (projected - moments) / diagonal[..., None]
+            shrunk = own / diagonal[:, None]
+            scores = np.linalg.solve(np.eye(len(own)) - shrunk @ own.T, own @ found)
+            found += shrunk.transpose(0, 2, 1) @ scores
+            sizes += np.einsum("aij,aij->a", scores, scores)
+        products += np.einsum("aij,ij->a", found, moments)
+        slopes.append(found)
+    best = np.argmax((products / np.sqrt(sizes.clip(np.finfo(float).tiny))).round(12))
+    held_out = np.empty_like(targets)
+    for rows, (own, _), found in zip(places, parts, slopes, strict=True):
+        held_out[rows] = own @ found[best]
+    return float(alphas[best]), held_out
 
 
 def _iterate(rows: Floats, targets: Floats, alphas: Floats, groups: Rows | None) -> Solution:

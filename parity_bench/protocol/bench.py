@@ -76,9 +76,8 @@ class Bench:
         model, named = frozen and self.whole(frozen), self.data.group_names
         return Result(evaluations, self.data.classes, model, leaks=leaks, group_names=named)
 
-    def pool(self, folds: Sequence[Sequence[Trial]]) -> list[Evaluation]:
+    def pool(self, folds: Sequence[Sequence[Trial]], features: Floats) -> list[Evaluation]:
         """One evaluation for each list of folds. Those with the same training rows share a fit."""
-        features = self.extractor(self.data.inputs)
         by_rows: dict[bytes, list[Trial]] = {}
         for trial in (trial for own in folds for trial in own):
             by_rows.setdefault(trial.train.tobytes(), []).append(trial)

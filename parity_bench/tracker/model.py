@@ -23,8 +23,8 @@ from mlflow.types import ColSpec, Schema, TensorSpec
 NAME = "model"
 # What predicting imports. parity-bench is on no index, so its code goes along instead.
 _NEEDED = (
-    *("cloudpickle", "joblib", "numba", "numpy", "pandas", "psutil", "pyarrow", "pywavelets"),
-    *("pyyaml", "scikit-learn", "scipy", "threadpoolctl", "tqdm"),
+    *("cachetools", "cloudpickle", "joblib", "numba", "numpy", "pandas", "psutil", "pyarrow"),
+    *("pywavelets", "pyyaml", "scikit-learn", "scipy", "threadpoolctl", "tqdm"),
 )
 
 

@@ -35,6 +35,16 @@ def frequencies(spans: Callable[..., Spans]) -> Callable[[Marked], Marked]:
     return mark
 
 
+def every_level(cascade: Transform) -> Callable[[Marked], Marked]:
+    """Name a transform that gives this one's bands for all levels at once, for a search."""
+
+    def mark(transform: Marked) -> Marked:
+        transform.__dict__["every_level"] = cascade
+        return transform
+
+    return mark
+
+
 def octaves(level: int) -> Spans:
     """Of the details and approximations of a wavelet transform."""
     spans = {f"A{depth}": (0.0, 0.5 ** (depth + 1)) for depth in range(level + 1)}

@@ -11,6 +11,7 @@ from parity_bench.errors import check_int
 from parity_bench.transform.bands import (
     Bands,
     Spans,
+    every_level,
     frequencies,
     linear,
     octaves,
@@ -35,28 +36,41 @@ def _step(signals: Floats, wavelet: str, boundary: str) -> tuple[Floats, Floats]
 
 
 @linear
+def dwt_levels(signals: Floats, wavelet: str, boundary: str, level: int) -> Bands:
+    """The bands that `dwt` has at any level up to this one."""
+    names = [f"{kind}{depth}" for depth in range(1, level + 1) for kind in "AD"]
+    return _dwt_bands(signals, wavelet, boundary, level, names)
+
+
+@linear
 @frequencies(octaves)
+@every_level(dwt_levels)
 def dwt(signals: Floats, wavelet: str, boundary: str, level: int) -> Bands:
     """The bands of `pywt.wavedec`, in its order, without its warning about deep levels."""
-    if signals.shape[1] > _MATRIX_UP_TO:
-        return without_rounding_error(_cascade(signals, wavelet, boundary, level), signals)
-    matrices = _matrices(signals.shape[1], wavelet, boundary, level)
-    return without_rounding_error(
-        {name: signals @ matrix for name, matrix in matrices.items()}, signals
-    )
+    names = [f"A{level}", *(f"D{depth}" for depth in range(level, 0, -1))]
+    return _dwt_bands(signals, wavelet, boundary, level, names)
 
 
-def _cascade(approximation: Floats, wavelet: str, boundary: str, level: int) -> Bands:
-    details = {}
+def _dwt_bands(signals: Floats, wavelet: str, boundary: str, level: int, names: list[str]) -> Bands:
+    if signals.shape[1] <= _MATRIX_UP_TO:
+        matrices = _matrices(signals.shape[1], wavelet, boundary, level)
+        return without_rounding_error({name: signals @ matrices[name] for name in names}, signals)
+    bands = {"A0": signals}
     for depth in range(1, level + 1):
-        approximation, details[f"D{depth}"] = _step(approximation, wavelet, boundary)
-    return {f"A{level}": approximation} | dict(reversed(details.items()))
+        bands = _deeper(bands, wavelet, boundary, depth)
+    return without_rounding_error({name: bands[name] for name in names}, signals)
+
+
+def _deeper(bands: Bands, wavelet: str, boundary: str, depth: int) -> Bands:
+    approximation, detail = _step(bands[f"A{depth - 1}"], wavelet, boundary)
+    return bands | {f"A{depth}": approximation, f"D{depth}": detail}
 
 
 @lru_cache(maxsize=32)
 def _matrices(length: int, wavelet: str, boundary: str, level: int) -> Bands:
     """Every boundary mode is linear, so the bands of the identity do the cascade's work."""
-    return _cascade(np.eye(length), wavelet, boundary, level)
+    above = _matrices(length, wavelet, boundary, level - 1) if level > 1 else {"A0": np.eye(length)}
+    return _deeper(above, wavelet, boundary, level)
 
 
 def _leaves(level: int) -> Spans:

@@ -35,7 +35,7 @@ def test_the_quick_composition_equals_hydras(overrides):
     lines = overrides.split()
     quick = COMPOSER.settings(lines).values
     launched = COMPOSER.load_sweep_config(COMPOSER.master([]), lines)
-    hydras = COMPOSER.load_configuration("config", lines, RunMode.RUN)
+    hydras = COMPOSER.loader.load_configuration("config", lines, RunMode.RUN)
     for config in (hydras, launched):
         assert list(typed(config.hydra.overrides.task)) == lines
         assert config.hydra.job.override_dirname == hydras.hydra.job.override_dirname

@@ -16,7 +16,7 @@ GRID = ("model=ridge", "feature=std", "wavelet=haar,db2,db4", "level=1,2")
 
 
 def jobs_of(X, y, groups, *overrides):
-    composer, parts = prepared(X, y, groups, {})
+    composer, parts, _ = prepared((), X, y, groups, {})
     return [Job(settings, parts) for settings in search_grid(composer, parts, overrides)]
 
 

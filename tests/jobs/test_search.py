@@ -7,6 +7,7 @@ from parity_bench.config.compose import Composer
 from parity_bench.config.parts import Parts
 from parity_bench.config.search_grid import search_grid
 from parity_bench.jobs.candidates import validate
+from parity_bench.jobs.sharing import SharedFeatures
 from parity_bench.protocol.bench import Bench
 from parity_bench.result.candidate import Candidate, ranked
 from parity_bench.result.confusion import Confusion
@@ -57,3 +58,20 @@ def test_the_tie_rule():
     grid = [("e", 8, 1, 1), ("d", 9, 0.8, 1), ("b", 9, 0.9, 3), ("c", 9, 0.9, 3), ("a", 9, 0.9, 2)]
     (order,) = ranked([candidate(*point) for point in grid])
     assert [one.config_id for one in order] == list("abcde")
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        "data.max=300 symbolic=residues bands=first",
+        "data.max=300 feature=classic encoding=pow2",
+        "task=cbf task.rows=30 feature=quantiles",
+        "task=cbf task.rows=30 feature=coefficients bands=D1",
+        "task=cbf task.rows=30 transform=swt",
+    ],
+)
+def test_levels_that_share_a_cascade_get_their_own_features(settings):
+    jobs = [job(settings, f"wavelet={w} level={n}") for w in ("haar", "db3") for n in (2, 1, 4)]
+    shared, inputs = SharedFeatures([one.settings for one in jobs]), jobs[0].data.inputs
+    for one in jobs:
+        np.testing.assert_array_equal(shared.of(one, inputs), one.extractor(inputs))
