@@ -23,7 +23,7 @@ def histogram(band: NDArray[Any], bins: int = 128) -> Floats:
 
 @njit(cache=True, nogil=True, error_model="numpy")
 def _root_shares(band: NDArray[np.uint8], bins: int) -> Floats:
-    """`numpy.bincount` takes one row at a time, as 64-bit integers, and three times as long."""
+    """`numpy.bincount` would take one row at a time, as 64-bit integers."""
     rows, length = band.shape
     roots = np.sqrt(np.arange(length + 1) / length)
     found, counts = np.empty((rows, bins)), np.empty(bins, np.uint32)

@@ -1,4 +1,4 @@
-"""A description of a band that needs no sorting, in a sixth of the time of `profile`."""
+"""A description of a band that needs no sorting, and so is quicker than `profile`."""
 
 import numpy as np
 from numba import njit

@@ -84,8 +84,8 @@ def test_the_default_grid_suits_the_signals_and_keeps_what_is_pinned():
 
     short = tried(24)
     assert short["transform"] == {"swt_packet", "dwt", "swt", "fourier"}
-    assert (short["level"], short["model"]) == ({"3", "9"}, {"ridge"})
-    assert tried(200)["level"] == {"3", "5", "7", "9"}
+    assert (short["level"], short["model"]) == ({"3", "7"}, {"ridge"})
+    assert tried(200)["level"] == {"3", "5", "7"}
     pinned = tried(200, "wavelet=coif1", "model=tree", "level=2")
     assert [pinned[key] for key in ("wavelet", "model", "level")] == [{"coif1"}, {"tree"}, {"2"}]
 

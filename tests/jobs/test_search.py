@@ -22,8 +22,8 @@ def ranking(*overrides):
 
 @pytest.mark.parametrize("task", ["task=parity", "task=cbf"])
 def test_choosing_is_handed_no_test_row(monkeypatch, task):
-    seen, run = [], Bench.run
-    monkeypatch.setattr(Bench, "run", lambda bench: seen.append(bench.data) or run(bench))
+    seen, pool = [], Bench.pool
+    monkeypatch.setattr(Bench, "pool", lambda own, *a: seen.append(own.data) or pool(own, *a))
     assert len(ranking(task, "wavelet=haar,db2", "model=vote,tree").candidates) == len(seen) == 4
     whole = job(task, "protocol=holdout").schedule
     for data in seen:
