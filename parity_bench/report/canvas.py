@@ -3,8 +3,9 @@
 import textwrap
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
+from math import ceil
 from typing import Any
 
 from matplotlib import rc_context
@@ -45,6 +46,14 @@ def panels(
         yield figure, every[:used]
 
 
+def gallery(
+    count: int, columns: int, row_height: float, margin: float = 0
+) -> AbstractContextManager[tuple[Figure, list[Axes]]]:
+    """So many panels, in rows of up to `columns`."""
+    rows = ceil(count / columns)
+    return panels(margin + row_height * rows, rows, min(count, columns), used=count)
+
+
 def short(labels: Sequence[str], width: int = _LABEL_WIDTH) -> list[str]:
     """Wrapped to a few lines. Cutting never makes two labels alike."""
 
@@ -60,8 +69,3 @@ def short(labels: Sequence[str], width: int = _LABEL_WIDTH) -> list[str]:
     found = list(map(cut, labels))
     counts = Counter(found)
     return [f"{text} ({n})" if counts[text] > 1 else text for n, text in enumerate(found, start=1)]
-
-
-def write_in(axes: Axes, text: str, row: int, column: int, dark: Any, size: float = 8) -> None:
-    colour = "white" if dark else "black"
-    axes.text(column, row, text, ha="center", va="center", size=size, color=colour, in_layout=False)

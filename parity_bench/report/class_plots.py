@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from parity_bench.arrays import Floats, Labels
-from parity_bench.report.canvas import COLOURS, DASHED, Style, panels, short
+from parity_bench.report.canvas import COLOURS, DASHED, Style, gallery, panels, short
 from parity_bench.result.evaluation import Clusters, Predictions
 
 
@@ -31,9 +31,8 @@ def histograms(
     clusters: Mapping[str, Clusters],
 ) -> Figure:
     """Each feature's values for the first classes, with the boundaries of its clusters."""
-    columns = min(len(features), 2 if len(features) <= 4 else 3)
-    rows, bins = -(-len(features) // columns), int(np.clip(len(labels) ** 0.5, 6, 40))
-    with panels(0.5 + 1.7 * rows, rows, columns, used=len(features)) as (figure, every):
+    bins = int(np.clip(len(labels) ** 0.5, 6, 40))
+    with gallery(len(features), 2 if len(features) <= 4 else 3, 1.7, margin=0.5) as (figure, every):
         for axes, (name, values) in zip(every, features.items(), strict=True):
             low, high = values.min(), values.max()
             varies = high - low > 1e-9 * abs(high)
@@ -42,8 +41,9 @@ def histograms(
                 counts, _ = np.histogram(values[labels == label], edges)
                 style: Style = {"fill": not label, "alpha": 1 if label else 0.45, "color": colour}
                 axes.stairs(100 * counts / counts.sum(), edges, label=f" {kind}", lw=1.2, **style)
-            for end in clusters[name].boundaries if name in clusters else ():
-                axes.axvline(end, label="cluster boundary", **DASHED)
+            if name in clusters:
+                for end in clusters[name].boundaries:
+                    axes.axvline(end, label="cluster boundary", **DASHED)
             axes.set(xlabel=short([name])[0], ylabel="% of class")
         _legend(figure, every[0])
     return figure
@@ -51,9 +51,7 @@ def histograms(
 
 def typical(quartiles: Mapping[str, Floats], classes: Sequence[str]) -> Figure:
     """For the first classes, the median of each sample, and its quartiles as a shade."""
-    columns = min(len(quartiles), 2)
-    rows = -(-len(quartiles) // columns)
-    with panels(0.6 + 1.6 * rows, rows, columns, used=len(quartiles)) as (figure, every):
+    with gallery(len(quartiles), 2, 1.6, margin=0.6) as (figure, every):
         for axes, (name, curves) in zip(every, quartiles.items(), strict=True):
             for kind, colour, (low, median, high) in zip(classes, COLOURS, curves, strict=False):
                 step = 1 + len(median) // 2000

@@ -1,10 +1,11 @@
 """The plots of one group of runs. `rows` are the group's in the long table."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 
 import pandas as pd
 
-from parity_bench.report import effects, grids, paper, plots, terms
+from parity_bench.report import effects, grids, plots, terms
 from parity_bench.report.canvas import MOST_SERIES
 from parity_bench.report.page import Plot
 from parity_bench.report.plots import Estimate, Scale
@@ -13,7 +14,7 @@ from parity_bench.result.comparison import Entry, Group
 from parity_bench.result.kinds import Kind
 from parity_bench.result.long_table import evaluations_in, view
 
-_SPREADS, _MATRICES = 12, 4
+_SPREADS, _MATRICES = 12, 4  # the most runs in such a plot
 _UNSEEN = ", unseen rows"
 # The kinds along each curve, its file's name, its axis and its caption.
 _CURVES = (
@@ -33,73 +34,69 @@ def chosen_by(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def heat_maps(group: Group, rows: pd.DataFrame, prefix: str) -> Iterator[Plot]:
-    """Of that figure, and under the farthest shift that most of the runs have."""
+    """Heat maps of that figure, and of the one under the farthest shift that most runs have."""
     shifted = evaluations_in(rows[rows.kind.isin([Kind.RANGE, Kind.WIDE, Kind.SHIFT])])
     views = {"heat-map": chosen_by(rows)}
     if shifted:
         views["heat-map-shift"] = view(max(reversed(shifted), key=len), "balanced_accuracy")
     for name, own in views.items():
         if not own.empty:
-            measure = paper.measure_of(own, "balanced_accuracy")
+            measure = terms.measure_of(own, "balanced_accuracy")
             yield from effects.heat_map(own, group.keys, measure, f"{prefix}-{name}")
 
 
 def group_plots(group: Group, rows: pd.DataFrame, prefix: str) -> Iterator[Plot]:
     """Runs with the same predictions are drawn once."""
-    balanced, warning = group.unbalanced, terms.leak_warning(rows)
-    scale = Scale("Balanced accuracy" if balanced else "Accuracy", rows.guess.iloc[0])
-    labels = [
-        (first, first.label + (f" (and {len(same)} alike)" if same else ""))
-        for first, *same in group.distinct
-    ]
+    scale = Scale("Balanced accuracy" if group.unbalanced else "Accuracy", rows.guess.iloc[0])
+    warning = terms.leak_warning(rows)
+    spreads = {}
+    labels, ending = _first(group, _SPREADS)
+    for entry, label in labels.items():
+        for unseen, name in ((False, label), (True, label + _UNSEEN)):
+            if spread := entry.run.result.splits(group.unbalanced, unseen):
+                spreads[name] = spread.values
+    if spreads:
+        figure = plots.spreads(spreads, "", scale)
+        yield Plot(f"{prefix}-splits", f"Each of the splits{ending}", figure)
 
-    def ending(count: int) -> str:
-        return f", for the first {count} distinct runs." if len(labels) > count else "."
-
-    if spreads := {
-        label + suffix: spread.values
-        for entry, label in labels[:_SPREADS]
-        for unseen, suffix in ((False, ""), (True, _UNSEEN))
-        if (spread := entry.run.result.splits(balanced, unseen))
-    }:
-        yield Plot(
-            f"{prefix}-splits",
-            f"Each of the splits{ending(_SPREADS)}",
-            plots.spreads(spreads, "", scale),
-        )
-    twins = rows[rows.entry.isin(dict(labels[:MOST_SERIES]))].unseen_share.notna().any()
-    shown = dict(labels[: MOST_SERIES // 2 if twins else MOST_SERIES])
+    labels, ending = _first(group, MOST_SERIES)
+    if rows[rows.entry.isin(labels)].unseen_share.notna().any():  # twins give a run two lines
+        labels, ending = _first(group, MOST_SERIES // 2)
+    series = _curves(labels, group.unbalanced)
+    shown = rows[rows.entry.isin(labels)]
     for kinds, name, what, caption in _CURVES:
-        own = rows[
-            rows.entry.isin(shown)
-            & rows.kind.isin([*kinds, Kind.TEST] if kinds[0].frozen else kinds)
-        ]
-        if own.kind.isin(kinds).any():
-            series = {
-                k: v for entry, label in shown.items() for k, v in _curves(entry, label, balanced)
-            }
-            figure = plots.lines(series, list(_ticks(own)), what, scale)
-            yield Plot(f"{prefix}-{name}", caption + ending(len(shown)), figure, warning)
+        if shown.kind.isin(kinds).any():
+            along = [*kinds, Kind.TEST] if kinds[0].frozen else kinds
+            figure = plots.lines(series, list(_ticks(shown[shown.kind.isin(along)])), what, scale)
+            yield Plot(f"{prefix}-{name}", caption + ending, figure, warning)
+    yield _confusions(group, f"{prefix}-confusion", warning)
+
+
+def _first(group: Group, count: int) -> tuple[dict[Entry, str], str]:
+    """The labels of the first distinct runs, and the end of a caption that says how many."""
+    labels = {
+        first: f"{first.label} (and {len(same)} alike)" if same else first.label
+        for first, *same in group.distinct[:count]
+    }
+    return labels, f", for the first {count} distinct runs." if len(group.distinct) > count else "."
+
+
+def _confusions(group: Group, name: str, warning: str) -> Plot:
     first = group.leader.run.result
     like = (first.of(Kind.TEST) or first.of(Kind.SIZE)[-1:] or first.evaluations)[0]
-    start, matrices = "In sample: " if like.kind is Kind.IN_SAMPLE else "", {}
-    for entry, label in labels[:_MATRICES]:
+    start = "In sample: " if like.kind is Kind.IN_SAMPLE else ""
+    labels, ending = _first(group, _MATRICES)
+    matrices = {}
+    for entry, label in labels.items():
         if like.name in entry.run.result:
             found = entry.run.result[like.name]
             matrices[start + label] = found.confusion
-            matrices |= (
-                {label + _UNSEEN: found.unseen} if found.unseen and found.unseen.rows else {}
-            )
-    where = (
-        "the first split"
-        if like.kind is Kind.SPLIT
-        else one_line(title(like.kind, like.key)).lower()
-    )
-    caption = (
-        f"Confusion matrices of {like.confusion.rows:,} scored rows ({where}){ending(_MATRICES)}"
-    )
+            if found.unseen and found.unseen.rows:
+                matrices[label + _UNSEEN] = found.unseen
+    where = "The first split" if like.kind is Kind.SPLIT else one_line(title(like.kind, like.key))
+    caption = f"Confusion matrices of {like.confusion.rows:,} scored rows ({where.lower()}){ending}"
     figure = grids.confusions(matrices, group.latest.result.classes.names)
-    yield Plot(f"{prefix}-confusion", caption, figure, warning)
+    return Plot(name, caption, figure, warning)
 
 
 def _ticks(rows: pd.DataFrame) -> Iterator[str]:
@@ -112,17 +109,17 @@ def _ticks(rows: pd.DataFrame) -> Iterator[str]:
         yield title(kind, key)
 
 
-def _curves(entry: Entry, label: str, balanced: bool) -> Iterator[tuple[str, dict[str, Estimate]]]:
-    singles = {
-        title(e.kind, e.key): e for e in entry.run.result.singles if e.kind is not Kind.VALIDATION
-    }
-    yield (
-        label,
-        {name: Estimate.of(e.confusion, balanced, e.kind.exact) for name, e in singles.items()},
-    )
-    if any(e.unseen and e.unseen.rows for e in singles.values()):
-        unseen = {
-            n: Estimate.of(e.unseen or e.confusion, balanced, e.kind.exact)
-            for n, e in singles.items()
-        }
-        yield label + _UNSEEN, unseen
+def _curves(labels: Mapping[Entry, str], balanced: bool) -> dict[str, dict[str, Estimate]]:
+    """Each run's estimates by their ticks, and those of its unseen rows."""
+    series: dict[str, dict[str, Estimate]] = defaultdict(dict)
+    for entry, label in labels.items():
+        singles = [e for e in entry.run.result.singles if e.kind is not Kind.VALIDATION]
+        has_twins = any(e.unseen and e.unseen.rows for e in singles)
+        series[label] = {}
+        for e in singles:
+            tick = title(e.kind, e.key)
+            series[label][tick] = Estimate.of(e.confusion, balanced, e.kind.exact)
+            if has_twins:
+                unseen = e.unseen or e.confusion
+                series[label + _UNSEEN][tick] = Estimate.of(unseen, balanced, e.kind.exact)
+    return series

@@ -15,7 +15,11 @@ from parity_bench.report.table import listing
 from parity_bench.result.comparison import natural
 from parity_bench.result.effects import UNSET, Effect, effects
 
-_VALUES, _SETTINGS, _PANELS, _ROWS = 16, 6, 6, 40
+# The most that a plot shows.
+_VALUES = 16
+_SETTINGS = 6
+_PANELS = 6
+_ROWS = 40
 
 
 def effects_in(rows: pd.DataFrame, keys: Sequence[str]) -> list[Effect]:
@@ -72,33 +76,26 @@ def heat_map(rows: pd.DataFrame, keys: Sequence[str], measure: str, name: str) -
     facets = [key for key in rest[:1] if 1 < repeated[key] <= _PANELS and small]
     caption = f"{measure}, from chance (white) to 100."
     if held := rest[len(facets) :]:
-        usual = (
-            drawn[held]
-            .value_counts(sort=False)
-            .sort_values(ascending=False, kind="stable")
-            .index[0]
-        )
+        counts = drawn[held].value_counts(sort=False)
+        usual = counts.index[int(counts.argmax())]
         drawn = drawn[(drawn[held] == list(usual)).all(axis=1)]
         caption += f" At {listing([f'{k}={v}' for k, v in zip(held, usual, strict=True)])}."
     if drawn[down].nunique() > _ROWS:
         drawn = drawn[drawn[down].isin(drawn.groupby(down).value.max().nlargest(_ROWS).index)]
         caption += f" These {_ROWS} rows have the highest figures."
-    titles = (
-        drawn[facets[0]].map(f"{facets[0]}={{}}".format) if facets else pd.Series("", drawn.index)
-    )
-    drawn = drawn[titles.duplicated(keep=False)]
+    drawn = drawn.assign(panel=f"{facets[0]}=" + drawn[facets[0]] if facets else "")
+    drawn = drawn[drawn.panel.duplicated(keep=False)]
     if drawn[down].nunique() < 2 or drawn[along].nunique() < 2:
         return
-    whole, panels = Pivot(drawn, [down], [along]), {}
-    for title in sorted(titles[drawn.index].unique(), key=natural):
-        pivot = Pivot(drawn[titles[drawn.index] == title], [down], [along])
+    whole = Pivot(drawn, [down], [along])
+    panels = {}
+    for title in sorted(drawn.panel.unique(), key=natural):
+        pivot = Pivot(drawn[drawn.panel == title], [down], [along])
         pivot.rows, pivot.columns = whole.rows, whole.columns
         panels[title] = pivot.grid()
-    caption += (
-        f" {len(rows) - len(drawn):,} of {len(rows):,} are not drawn."
-        if len(drawn) < len(rows)
-        else ""
-    )
-    caption += " In parentheses: unseen rows." if drawn.share.notna().any() else ""
+    if len(drawn) < len(rows):
+        caption += f" {len(rows) - len(drawn):,} of {len(rows):,} are not drawn."
+    if drawn.share.notna().any():
+        caption += " In parentheses: unseen rows."
     figure = grids.heat_maps(panels, (down, along), measure, (rows.chance.min(), 1))
     yield Plot(name, caption, figure, terms.leak_warning(drawn))

@@ -9,12 +9,13 @@ import pandas as pd
 
 from parity_bench.report import terms
 from parity_bench.report.table import interval, listing, one_line, p_value, title, unseen_text
-from parity_bench.result import paired
 from parity_bench.result.chance import Standing
 from parity_bench.result.comparison import Entry, Group, Pair
+from parity_bench.result.confusion import Confusion
 from parity_bench.result.evaluation import Evaluation
 from parity_bench.result.kinds import Kind
-from parity_bench.result.run import versions
+from parity_bench.result.paired import PLACES
+from parity_bench.result.run import Run, versions
 
 AGAINST_CHANCE = {
     Standing.NOT_ABOVE: "not clearly better than chance ({:.3g}%)",
@@ -26,23 +27,15 @@ AGAINST_CHANCE = {
 def findings(group: Group, rows: pd.DataFrame) -> list[str]:
     """The first is the headline. `rows` are the group's in the long table."""
     leader = group.leader
-    headline = " ".join(
-        [
-            _headline(group),
-            *(() if leader.run.is_nested else on_test(leader, group.unbalanced)),
-            terms.leak_warning(rows),
-        ]
-    )
-    found = [headline.strip()]
+    headline = f"{_headline(group)} {on_test(leader.run, group.unbalanced)}".strip()
+    found = [f"{headline} {terms.leak_warning(rows)}".strip()]
     if group.baseline:
         found.append(_against_baseline(group, group.baseline))
     elif group.ranked and leader.standing is Standing.ABOVE:
         found += _runner_up(group)
     elif group.pairs and leader.standing is Standing.ABOVE:
-        found.append(
-            f"{sum(pair.found for pair in group.pairs)} of {len(group.pairs)} pairs of runs "
-            "clearly differ."
-        )
+        clear = sum(pair.found for pair in group.pairs)
+        found.append(f"{clear} of {len(group.pairs)} pairs of runs clearly differ.")
     if leader.standing is Standing.ABOVE:
         found += _shift(group)
     if group.ranked and len(group.entries) > 1 and Kind.TEST not in leader.run.result:
@@ -61,19 +54,16 @@ def _headline(group: Group) -> str:
         return "These runs were scored on their own training rows, so they are not ranked."
     if leader.run.is_nested and size > 1:
         return f"These {size} nested searches are not ranked, since that would choose on test."
-    start = (
-        ""
-        if group.ranked or leader.run.is_nested
-        else "These runs have no validation rows, so they are not ranked. "
-    )
+    start = ""
     if leader.run.is_nested:
         score = f"{_figure(result[Kind.TEST], True)} on test"
     elif group.ranked:
         score = f"{_figure(result[Kind.VALIDATION], True)} on validation"
-    elif spread := result.splits(balanced=True):
-        score = f"{spread.mean:.2%} over the splits"
     else:
-        return start.strip()
+        start = "These runs have no validation rows, so they are not ranked. "
+        if not (spread := result.splits(balanced=True)):
+            return start.strip()
+        score = f"{spread.mean:.2%} over the splits"
     if standing in AGAINST_CHANCE:
         verdict = AGAINST_CHANCE[standing].format(100 / len(result.classes))
         if size == 1:
@@ -89,39 +79,45 @@ def _headline(group: Group) -> str:
     return f"{leader.label} ranks first of {size:,}{ties}, with a balanced accuracy of {score}."
 
 
-def _figure(evaluation: Evaluation, balanced: bool, span: bool = False) -> str:
+def quoted(counts: Confusion, balanced: bool) -> str:
+    """A score with its interval."""
+    low, high = counts.balanced_interval if balanced else counts.interval
+    return f"{counts.score(balanced):.2%} {interval(low, high)}"
+
+
+def _figure(evaluation: Evaluation, balanced: bool, with_interval: bool = False) -> str:
     counts, unseen = evaluation.confusion, evaluation.unseen
-    text = f"{counts.score(balanced):.2%}"
-    if span:
-        text += f" {interval(*(counts.balanced_interval if balanced else counts.interval))}"
+    text = quoted(counts, balanced) if with_interval else f"{counts.score(balanced):.2%}"
     if unseen:
         text += f" ({unseen_text(unseen.score(balanced), unseen.rows, '% on unseen rows')})"
     return text
 
 
-def on_test(entry: Entry, balanced: bool) -> Iterator[str]:
-    for test in entry.run.result.of(Kind.TEST):
-        fair = f"balanced accuracy is {_figure(test, True)} and its " if balanced else ""
-        yield (
-            f"On test its {fair}accuracy is {_figure(test, False, span=True)}; always answering "
-            f"the largest class gives {test.confusion.baseline:.2%}."
-        )
+def on_test(run: Run, balanced: bool) -> str:
+    """Empty without test rows, and for a nested search, whose headline has its test figure."""
+    if Kind.TEST not in run.result or run.is_nested:
+        return ""
+    test = run.result[Kind.TEST]
+    fair = f"balanced accuracy is {_figure(test, True)} and its " if balanced else ""
+    return (
+        f"On test its {fair}accuracy is {_figure(test, False, with_interval=True)}; always "
+        f"answering the largest class gives {test.confusion.baseline:.2%}."
+    )
 
 
 def _runner_up(group: Group) -> Iterator[str]:
-    """The next run that is not the leader over again."""
+    """The leader against the next run that makes other predictions."""
     alike, *others = group.distinct
     if len(alike) > 1:
         yield f"The same predictions come from {listing([e.label for e in alike[1:]], 3)}."
     pairs = {pair.second[0]: pair for pair in group.pairs if pair.first[0] is group.leader}
-    for pair in [pairs[own[0]] for own in others if own[0] in pairs][:1]:
-        yield _verdict(pair)
+    if tested := [pairs[own[0]] for own in others if own[0] in pairs]:
+        yield _verdict(tested[0])
 
 
 def _verdict(pair: Pair) -> str:
     gaps = [
-        f"{100 * one.value:+.2f} points {interval(one.low, one.high, '+')} "
-        + paired.PLACES.get(one.test, "on the test rows")
+        f"{100 * one.value:+.2f} points {interval(one.low, one.high, '+')} {PLACES[one.test]}"
         for one in pair.differences
     ]
     p = p_value(pair.p_holm).text.replace("<", "under ")
@@ -129,14 +125,10 @@ def _verdict(pair: Pair) -> str:
     results = [side[0].run.result for side in (pair.first, pair.second)]
     if any(e.unseen and not own.leaks for own in results for e in own.evaluations):
         evidence += " That counts twins: scored rows whose signal a training row has too."
-    if not pair.found:
-        return (
-            f"It cannot be told from the next, {evidence} That does not show that they are equal."
-        )
-    return (
-        f"It is clearly {'ahead of' if pair.differences[0].value > 0 else 'behind'} the next, "
-        f"{evidence}"
-    )
+    if pair.found:
+        side = "ahead of" if pair.differences[0].value > 0 else "behind"
+        return f"It is clearly {side} the next, {evidence}"
+    return f"It cannot be told from the next, {evidence} That does not show that they are equal."
 
 
 def _against_baseline(group: Group, baseline: Entry) -> str:
@@ -145,8 +137,8 @@ def _against_baseline(group: Group, baseline: Entry) -> str:
     which = f" ({listing(ahead, 3)})" if ahead else ""
     return (
         f"Of the {len(group.pairs):,} runs that were tested against the baseline, "
-        f"{baseline.label}, "
-        f"{len(ahead):,} are clearly ahead{which} and {len(found) - len(ahead):,} clearly behind."
+        f"{baseline.label}, {len(ahead):,} are clearly ahead{which} and "
+        f"{len(found) - len(ahead):,} clearly behind."
     )
 
 

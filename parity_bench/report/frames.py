@@ -12,7 +12,7 @@ import pandas as pd
 from parity_bench.arrays import Floats, blocks
 from parity_bench.result.candidate import Ranking
 from parity_bench.result.comparison import Group
-from parity_bench.result.evaluation import Predictions, mean_scores
+from parity_bench.result.evaluation import Predictions, Result, mean_scores
 from parity_bench.result.run import Run, varying_in
 from parity_bench.task.classes import Classes
 from parity_bench.task.inputs import Signals
@@ -26,14 +26,7 @@ def runs_frame(runs: Sequence[Run]) -> pd.DataFrame:
     """A row per run: the settings that vary, the metrics, the other settings, and its origin."""
     params = _numbers(pd.DataFrame([run.identity.params for run in runs]))
     varied = varying_in(runs)
-    exact = {
-        f"{e.name}_ci_{end}"
-        for run in runs
-        for e in run.result.evaluations
-        for end in ("low", "high")
-        if e.kind.exact
-    }
-    metrics = pd.DataFrame([run.result.metrics for run in runs])
+    metrics = pd.DataFrame([_metrics(run.result) for run in runs])
     origins = [
         {
             "in_sample": "in_sample" in run.result,
@@ -48,38 +41,32 @@ def runs_frame(runs: Sequence[Run]) -> pd.DataFrame:
         for run in runs
     ]
     names = pd.DataFrame({"name": [run.identity.name for run in runs]})
-    metrics, constant = metrics.drop(columns=list(exact)), params.drop(columns=varied)
+    constant = params.drop(columns=varied)
     return pd.concat([names, params[varied], metrics, constant, pd.DataFrame(origins)], axis=1)
+
+
+def _metrics(result: Result) -> dict[str, float]:
+    """As they are stored, but for the intervals of ranges, which are exact."""
+    singles = {f"{e.name}_{key}": v for e in result.singles for key, v in e.reported.items()}
+    return singles | result.split_metrics
 
 
 def ranked_frame(groups: Sequence[Group]) -> pd.DataFrame:
     """The same for a report: a row per configuration, with its group and its rank there."""
-    numbered = [(n, entry) for n, group in enumerate(groups, start=1) for entry in group.entries]
-    place = {
-        "group": [number for number, _ in numbered],
-        "rank": pd.array([entry.rank for _, entry in numbered], dtype="Int64"),
-    }
-    frame = pd.concat([pd.DataFrame(place), runs_frame([e.run for _, e in numbered])], axis=1)
-    return frame.assign(
-        against_chance=[e.standing.value if e.standing else "" for _, e in numbered]
-    )
+    entries = [entry for group in groups for entry in group.entries]
+    frame = runs_frame([entry.run for entry in entries])
+    frame.insert(0, "group", [n for n, own in enumerate(groups, start=1) for _ in own.entries])
+    frame.insert(1, "rank", pd.Series([entry.rank for entry in entries], dtype="Int64"))
+    return frame.assign(against_chance=[e.standing.value if e.standing else "" for e in entries])
 
 
 def pairs_frame(groups: Sequence[Group]) -> pd.DataFrame:
     """A row per pair and test. The last two columns are the pair's one verdict."""
-    rows = [
-        (
-            number,
-            pair.first[0].label,
-            pair.second[0].label,
-            *astuple(found),
-            pair.p_holm,
-            pair.found,
-        )
-        for number, group in enumerate(groups, start=1)
-        for pair in group.pairs
-        for found in pair.differences
-    ]
+    rows = []
+    for number, group in enumerate(groups, start=1):
+        for pair in group.pairs:
+            sides = number, pair.first[0].label, pair.second[0].label
+            rows += [(*sides, *astuple(one), pair.p_holm, pair.found) for one in pair.differences]
     return pd.DataFrame(rows, columns=["group", "first", "second", *_PAIR_COLUMNS])
 
 
@@ -130,7 +117,8 @@ def new_predictions_frame(model: Any, new: Source, classes: Classes) -> pd.DataF
     if isinstance(inputs, Signals):
         item = pd.DataFrame({"row": np.arange(len(inputs))})
     else:
-        item, inputs = pd.DataFrame({"integer": inputs}), inputs[:, None]
+        item = pd.DataFrame({"integer": inputs})
+        inputs = inputs[:, None]
     cut = blocks(len(inputs), model[0].extractor_.layout.width, _BLOCK_VALUES)
     scores = np.concatenate([model.score_samples(inputs[rows]) for rows in cut])
     predicted = model[-1].decide(scores)
@@ -138,7 +126,8 @@ def new_predictions_frame(model: Any, new: Source, classes: Classes) -> pd.DataF
     if new.recordings is not None:
         verdicts = model[-1].decide(mean_scores(scores, new.recordings)[1])
         places = np.unique(new.recordings, return_inverse=True)[1]
-        said["recording_predicted"], item = classes.array[verdicts[places]], item.iloc[:, :0]
+        said["recording_predicted"] = classes.array[verdicts[places]]
+        item = item.iloc[:, :0]  # the facts name each window
     answers = pd.DataFrame(said | _scores(scores, classes))
     ids = new.facts.drop(columns=[new.label] if new.label else []).reset_index(drop=True)
     ids = ids.rename(columns=lambda name: f"input_{name}" if name in (*item, *answers) else name)

@@ -3,13 +3,15 @@
 import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from math import ceil
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from parity_bench.arrays import Floats
-from parity_bench.report.canvas import panels, short, write_in
+from parity_bench.report.canvas import gallery, panels, short
 from parity_bench.result.confusion import Confusion
 
 _WRITTEN_UP_TO = 12  # columns of a heat map, or classes
@@ -42,14 +44,17 @@ def heat_maps(
     """A titled panel for each grid, on one scale. `axis_names` names the rows, then the columns."""
     first = next(iter(grids.values()))
     across = max(1, min(len(grids), 3, 9 // len(first.columns)))
-    down, columns = -(-len(grids) // across), len(first.columns) * across
+    down = ceil(len(grids) / across)
+    columns = len(first.columns) * across
     longest = max(len(line) for label in short(first.columns) for line in label.splitlines())
     widest = max(len(line) for label in short(first.rows) for line in label.splitlines())
     crowded = (longest + 1) * columns > 72 - widest
     lines = max(len(label.splitlines()) for label in short(first.rows))
     row_height = 0.36 if first.unseen is not None else 0.1 + 0.13 * lines
-    row_height = row_height if len(first.rows) <= 25 else 0.14 * lines
-    height = down * (0.45 + row_height * len(first.rows)) + 0.75 + 0.055 * longest * crowded
+    if len(first.rows) > 25:
+        row_height = 0.14 * lines
+    slanted_labels = 0.055 * longest if crowded else 0
+    height = down * (0.45 + row_height * len(first.rows)) + 0.75 + slanted_labels
     layout = {"sharex": not len(grids) % across, "sharey": True}
     with panels(min(height, 10), down, across, len(grids), **layout) as (figure, every):
         for axes, (name, grid) in zip(every, grids.items(), strict=True):
@@ -57,12 +62,12 @@ def heat_maps(
             image = axes.imshow(100 * grid.colours, "Blues", vmin=low, vmax=high, aspect="auto")
             _ticks(axes, grid.rows, grid.columns, crowded)
             axes.set(title=name, ylabel=axis_names[0], xlabel=axis_names[1])
-            axes.label_outer() if layout["sharex"] else None
+            if layout["sharex"]:
+                axes.label_outer()
             if columns <= _WRITTEN_UP_TO and len(grid.rows) <= 60:
                 _write_values(axes, grid, (limits[0] + 1.5 * limits[1]) / 2.5, columns)
-        label = textwrap.fill(
-            f"{measure} (%)", max(18, round(12 * down * row_height * len(first.rows)))
-        )
+        characters = max(18, round(12 * down * row_height * len(first.rows)))
+        label = textwrap.fill(f"{measure} (%)", characters)
         figure.colorbar(image, ax=every, label=label, aspect=max(12, 6 * height))
     return figure
 
@@ -73,7 +78,12 @@ def _write_values(axes: Axes, grid: Grid, dark_above: float, columns: int) -> No
         text = f"{100 * value:.1f}" + ("" if np.isnan(unseen) else f"\n({100 * unseen:.1f})")
         size = 8 if len(grid.rows) <= 25 and columns <= 10 else 7
         dark = grid.colours[row, column] > dark_above
-        write_in(axes, "-" if np.isnan(value) else text, row, column, dark, size)
+        _write(axes, "-" if np.isnan(value) else text, row, column, dark, size)
+
+
+def _write(axes: Axes, text: str, row: int, column: int, dark: Any, size: float) -> None:
+    colour = "white" if dark else "black"
+    axes.text(column, row, text, ha="center", va="center", size=size, color=colour, in_layout=False)
 
 
 def _ticks(axes: Axes, rows: Sequence[str], columns: Sequence[str], crowded: bool) -> None:
@@ -88,25 +98,17 @@ def _ticks(axes: Axes, rows: Sequence[str], columns: Sequence[str], crowded: boo
 
 def confusions(matrices: Mapping[str, Confusion], names: Sequence[str]) -> Figure:
     """Counts, shaded by their share of the actual class."""
-    columns = min(len(matrices), 2)
-    rows, step = -(-len(matrices) // columns), 1 + len(names) // 16
-    height = 2.4 if len(names) <= 3 else 3.3
-    with panels(height * rows, rows, columns, used=len(matrices)) as (figure, every):
+    step = 1 + len(names) // 16
+    size = 8 if len(names) <= 6 else 7
+    with gallery(len(matrices), 2, 2.4 if len(names) <= 3 else 3.3) as (figure, every):
         for axes, name, counts in zip(every, short(list(matrices)), matrices.values(), strict=True):
             shares = counts.counts / np.maximum(1, counts.sizes)[:, None]
             axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
-            for (row, column), number in (
-                np.ndenumerate(counts.counts) if len(names) <= _WRITTEN_UP_TO else ()
-            ):
-                write_in(
-                    axes,
-                    f"{number:,}",
-                    row,
-                    column,
-                    shares[row, column] > 0.6,
-                    8 - (len(names) > 6),
-                )
-            labels, places = [label[:16] for label in names[::step]], range(0, len(names), step)
+            if len(names) <= _WRITTEN_UP_TO:
+                for (row, column), number in np.ndenumerate(counts.counts):
+                    _write(axes, f"{number:,}", row, column, shares[row, column] > 0.6, size)
+            labels = [label[:16] for label in names[::step]]
+            places = range(0, len(names), step)
             axes.set_xticks(places, labels, rotation=90 if sum(map(len, labels)) > 26 else 0)
             axes.set_yticks(places, labels)
             axes.set(title=name, xlabel="Predicted class", ylabel="Actual class")

@@ -1,5 +1,6 @@
 """The tables of runs, for the terminal and for reports."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -14,7 +15,7 @@ from parity_bench.report.table import (
     Cell,
     Table,
     auc,
-    cell,
+    cells,
     count,
     interval,
     one_line,
@@ -25,7 +26,7 @@ from parity_bench.result.comparison import Entry, Group
 from parity_bench.result.confusion import Confusion
 from parity_bench.result.evaluation import Result
 from parity_bench.result.kinds import Kind
-from parity_bench.result.long_table import evaluations_in, long_table, records, shown_values, view
+from parity_bench.result.long_table import evaluations_in, long_table, shown_values, view
 from parity_bench.result.run import Run, varying_in
 
 _Column = tuple[str, dict[Entry, Cell]]
@@ -38,22 +39,21 @@ def run_table(result: Result) -> Table:
     rows = []
     for e in result.singles:
         rows.append(_row(one_line(title(e.kind, e.key)), e.confusion, e.kind.exact, e.roc_auc))
-        rows += [_row("  unseen rows", e.unseen, e.kind.exact)] if e.unseen else []
-        rows += (
-            [_row("  whole recordings", e.recordings, False)]
-            if e.recordings and e.kind.keeps_rows
-            else []
-        )
-    at = sum(1 + bool(e.unseen) + bool(e.recordings) for e in result.of(Kind.VALIDATION, Kind.TEST))
+        if e.unseen:
+            rows.append(_row("  unseen rows", e.unseen, e.kind.exact))
+        if e.recordings and e.kind.keeps_rows:
+            rows.append(_row("  whole recordings", e.recordings, False))
+    before = result.of(Kind.VALIDATION, Kind.TEST)
+    at = len([own for e in before for own in (e.confusion, e.unseen, e.recordings) if own])
     rows[at:at] = _split_rows(result)
     headers = ["Scored on", "Rows", "Accuracy %", "95% interval", "Balanced %", "ROC AUC"]
     remarks = terms.of_kinds({e.kind for e in result.evaluations})
-    for test in (e.predictions for e in result.of(Kind.TEST)):
-        if test and test.group is not None:
-            remarks.insert(0, terms.GROUPS.format(len(np.unique(test.group))))
+    if Kind.TEST in result and (groups := result[Kind.TEST].groups) is not None:
+        remarks.insert(0, terms.GROUPS.format(len(np.unique(groups))))
     if len(sizes := [e.confusion.accuracy for e in result.of(Kind.SIZE)]) > 1:
         remarks.append(f"Spread over the training sizes: {100 * np.ptp(sizes):.2f} points.")
-    remarks += [UNSEEN] if any(e.unseen for e in result.evaluations) else []
+    if any(e.unseen for e in result.evaluations):
+        remarks.append(UNSEEN)
     return Table([*headers, "Baseline %"], rows, "\n".join(remarks))
 
 
@@ -66,32 +66,23 @@ def _row(name: str, counts: Confusion, exact: bool, area: float | None = None) -
 
 
 def _split_rows(result: Result) -> Iterator[list[Cell]]:
-    splits, blank = result.of(Kind.SPLIT), Cell(ABSENT)
+    if not (splits := result.of(Kind.SPLIT)):
+        return
 
-    def spread(balanced: bool, unseen: bool) -> Cell:
-        found = result.splits(balanced, unseen)
-        return (
-            Cell(f"{100 * found.mean:.2f} ± {100 * found.std:.2f}", found.mean) if found else blank
-        )
+    def figures(unseen: bool) -> Iterator[Cell]:
+        """The accuracy and the balanced accuracy. Splits have no interval or ROC AUC."""
+        for balanced in (False, True):
+            own = result.splits(balanced, unseen)
+            yield Cell(f"{100 * own.mean:.2f} ± {100 * own.std:.2f}", own.mean) if own else blank
+            yield blank
 
-    def row(name: str, rows: int, unseen: bool, baseline: Cell) -> list[Cell]:
-        return [
-            Cell(name),
-            count(rows),
-            spread(False, unseen),
-            blank,
-            spread(True, unseen),
-            blank,
-            baseline,
-        ]
-
-    if splits:
-        first = splits[0].confusion
-        yield row(f"{len(splits)} splits", first.rows, False, percent(first.baseline))
-    if any(split.unseen for split in splits):
-        yield row(
-            "  unseen rows", round(first.rows * result.split_figures["unseen_share"]), True, blank
-        )
+    blank = Cell(ABSENT)
+    first = splits[0].confusion
+    name = f"{len(splits)} splits"
+    yield [Cell(name), count(first.rows), *figures(False), percent(first.baseline)]
+    if "unseen_share" in result.split_figures:
+        rows = round(first.rows * result.split_figures["unseen_share"])
+        yield [Cell("  unseen rows"), count(rows), *figures(True), blank]
 
 
 def group_table(entry: Entry) -> Table | None:
@@ -117,7 +108,7 @@ def group_table(entry: Entry) -> Table | None:
 
 def runs_table(runs: Sequence[Run]) -> Table:
     """A sweep's runs in their own order, whatever their data."""
-    group = Group([Entry(run, run.identity.name, None, None) for run in runs], varying_in(runs))
+    group = Group([Entry(run, run.identity.name) for run in runs], varying_in(runs))
     table = leaderboard(group, long_table([group]), group.unbalanced)
     return replace(table, caption="\n".join([table.caption, *notes_of(runs)]))
 
@@ -130,70 +121,70 @@ def leaderboard(group: Group, rows: pd.DataFrame, baseline: bool = True) -> Tabl
         shares = first.groupby("entry", sort=False).baseline.first()
         columns.append(("Baseline", dict(zip(shares.index, map(percent, shares), strict=True))))
     names = {key: shown_values(rows, key) for key in group.keys}
-    differing = {pair.first[0] for pair in group.pairs if pair.found} if group.baseline else set()
+    differing = group.differing
     body = []
     for entry in group.entries:
         params = entry.run.identity.params
         keys = [names[key].get(params.get(key, ""), ABSENT) for key in group.keys] or [entry.label]
-        keys[-1] += (
-            " (baseline)" if entry is group.baseline else DIFFERS if entry in differing else ""
-        )
-        figures = [cells.get(entry, Cell(ABSENT)) for _, cells in columns]
-        body.append([*([count(entry.rank)] if group.ranked else []), *map(Cell, keys), *figures])
+        if entry is group.baseline:
+            keys[-1] += " (baseline)"
+        elif entry in differing:
+            keys[-1] += DIFFERS
+        rank = [count(entry.rank)] if group.ranked else []
+        figures = [column.get(entry, Cell(ABSENT)) for _, column in columns]
+        body.append([*rank, *map(Cell, keys), *figures])
     front = [*(["Rank"] if group.ranked else []), *(group.keys or ["Run"])]
     return Table([*front, *(name for name, _ in columns)], body, _caption(group, rows), len(front))
 
 
 def _columns(rows: pd.DataFrame, group: Group) -> Iterator[_Column]:
+    has_test = (rows.kind == Kind.TEST).any()
     for own in evaluations_in(rows):
-        kind, name = own.kind.iloc[0], title(own.kind.iloc[0], own.key.iloc[0])
-        untested = kind is Kind.VALIDATION and Kind.TEST not in set(rows.kind)
-        name = "Splits" if kind is Kind.SPLIT else name
+        kind = own.kind.iloc[0]
+        name = "Splits" if kind is Kind.SPLIT else title(kind, own.key.iloc[0])
+        uncertainty = kind in _WITH_UNCERTAINTY or (kind is Kind.VALIDATION and not has_test)
+        gives_rank = group.ranked and kind is Kind.VALIDATION
         # A range may be lopsided though the data is not, or have one class and no balanced figure.
-        fairer = (
-            group.unbalanced or own.unbalanced.any() or (group.ranked and kind is Kind.VALIDATION)
-        )
-        balanced = fairer and own.balanced_accuracy.notna().all()
-        word = "balanced" if balanced else "accuracy" if fairer else ""
-        found = records(view(own, "balanced_accuracy" if balanced else "accuracy"))
-        yield (
-            f"{name}\n{word}".strip(),
-            {r.entry: cell(r, kind in _WITH_UNCERTAINTY or untested) for r in found},
-        )
-        if balanced and kind in (Kind.TEST, Kind.IN_SAMPLE):
-            plain = records(view(own, "accuracy"))
-            yield f"{name}\naccuracy", {row.entry: cell(row, uncertainty=False) for row in plain}
-            yield f"{name}\nROC AUC", dict(zip(own.entry, map(auc, own.roc_auc), strict=True))
-        if kind is Kind.TEST and (whole := records(view(own, "recording_accuracy"))):
-            yield f"{name}\nwhole recordings", {row.entry: cell(row) for row in whole}
+        if not (gives_rank or group.unbalanced or own.unbalanced.any()):
+            yield name, _column(own, "accuracy", uncertainty)
+        elif own.balanced_accuracy.isna().any():
+            yield f"{name}\naccuracy", _column(own, "accuracy", uncertainty)
+        else:
+            yield f"{name}\nbalanced", _column(own, "balanced_accuracy", uncertainty)
+            if kind in (Kind.TEST, Kind.IN_SAMPLE):
+                yield f"{name}\naccuracy", _column(own, "accuracy", uncertainty=False)
+                yield f"{name}\nROC AUC", dict(zip(own.entry, map(auc, own.roc_auc), strict=True))
+        if kind is Kind.TEST and own.recording_accuracy.notna().any():
+            yield f"{name}\nwhole recordings", _column(own, "recording_accuracy", uncertainty=True)
+
+
+def _column(rows: pd.DataFrame, figure: str, uncertainty: bool) -> dict[Entry, Cell]:
+    found = view(rows, figure)
+    return dict(zip(found.entry, cells(found, uncertainty), strict=True))
 
 
 def _caption(group: Group, rows: pd.DataFrame) -> str:
-    kinds, chances = set(rows.kind), rows.guess.unique()
-    chance = f"{100 * chances[0]:.3g}" if len(chances) == 1 else "100 over the number of classes"
+    kinds = set(rows.kind)
+    chance = "100 over the number of classes"
+    if rows.guess.nunique() == 1:
+        chance = f"{100 * rows.guess.iloc[0]:.3g}"
     first = "Accuracy in %, with 95% intervals in brackets."
-    first += " Splits: mean ± deviation." if Kind.SPLIT in kinds else ""
-    first += " Ranges are exact." if Kind.RANGE in kinds else ""
+    if Kind.SPLIT in kinds:
+        first += " Splits: mean ± deviation."
+    if Kind.RANGE in kinds:
+        first += " Ranges are exact."
     lines = [first, *terms.of_kinds(kinds)]
     if group.unbalanced:
-        lines.append(
-            f"The classes are unbalanced: read balanced accuracy, where chance is {chance}."
-        )
+        lines += [f"The classes are unbalanced: read balanced accuracy, where chance is {chance}."]
     elif chance != "50":
-        lines.append(f"Chance is {chance}.")
+        lines += [f"Chance is {chance}."]
     if group.baseline:
-        lines.append(
-            f"{DIFFERS} Differs from the baseline in paired tests at 5%, with Holm's correction."
-        )
+        lines += [terms.FROM_BASELINE]
     return "\n".join([*lines, *terms.cautions(rows)])
 
 
 def notes_of(runs: Sequence[Run]) -> list[str]:
     """What the runs read, and what else they say. This is for a page, and not for a paper."""
-    counts = pd.Series([note for run in runs for note in run.identity.notes]).value_counts(
-        sort=False
-    )
-    return [
-        str(note) if n == len(runs) else f"{note} ({n} of {len(runs)} runs)"
-        for note, n in counts.items()
-    ]
+    counts = Counter(note for run in runs for note in run.identity.notes)
+    total = len(runs)
+    return [note if n == total else f"{note} ({n} of {total} runs)" for note, n in counts.items()]

@@ -4,8 +4,9 @@ import base64
 import io
 import textwrap
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
+from math import ceil
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 from matplotlib import rc_context
@@ -97,23 +98,13 @@ def render_latex(tables: Sequence[Table]) -> bytes:
     """A table is cut into pieces that each fit an article's page, even at 12 points."""
     pieces: list[Table] = []
     for table in tables:
-        count = -(-len(table.rows) // _LATEX_ROWS)
-        size, start = -(-len(table.rows) // count), len(pieces)
+        size = ceil(len(table.rows) / ceil(len(table.rows) / _LATEX_ROWS))
+        caption, label = table.caption, table.label
         for part in table.narrowed(_LATEX_CHARACTERS):
             for first in range(0, len(part.rows), size):
-                own = (
-                    table
-                    if len(pieces) == start
-                    else replace(table, caption="Continued.", label="")
-                )
+                rows = part.rows[first : first + size]
                 marked = [row - first for row in table.marked]
-                pieces.append(
-                    replace(
-                        part,
-                        rows=part.rows[first : first + size],
-                        caption=own.caption,
-                        marked=marked,
-                        label=own.label,
-                    )
-                )
+                pieces.append(Table(part.headers, rows, caption, part.keys, marked, label))
+                caption = "Continued."
+                label = ""
     return _TEMPLATES.get_template("tables.tex").render(tables=pieces).encode()

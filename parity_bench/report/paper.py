@@ -10,13 +10,13 @@ import pandas as pd
 from parity_bench.errors import InputError, check_choice
 from parity_bench.report import frames, grids, page, terms
 from parity_bench.report.page import Block, Heading, Plot
-from parity_bench.report.pivot import Pivot, Place
+from parity_bench.report.pivot import Pivot, Place, key_names
 from parity_bench.report.table import DIFFERS, Cell, Table, count, listing, one_line, percent, title
 from parity_bench.result import paired
 from parity_bench.result.chance import Standing
-from parity_bench.result.comparison import Entry, Group, around, paired_tests
+from parity_bench.result.comparison import Entry, Group, against, around
 from parity_bench.result.kinds import Kind
-from parity_bench.result.long_table import DATA_SET, FIGURES, metrics_in, settings_in, view
+from parity_bench.result.long_table import DATA_SET, metrics_in, settings_in, view
 from parity_bench.result.run import Run, is_about_data, varying_in
 
 # A paper may include these, so a report that asks for no table leaves them.
@@ -27,14 +27,8 @@ _USUAL = {
     "val_accuracy": "val_balanced_accuracy",
     "in_sample_accuracy": "in_sample_balanced_accuracy",
 }
-_SCORES = (
-    "accuracy",
-    "balanced_accuracy",
-    "roc_auc",
-    "f1",
-    "unseen_accuracy",
-    "unseen_balanced_accuracy",
-)
+_ACCURACIES = ("accuracy", "balanced_accuracy")
+_SCORES = (*_ACCURACIES, "roc_auc", "f1", "unseen_accuracy", "unseen_balanced_accuracy")
 
 
 @dataclass(frozen=True)
@@ -59,27 +53,24 @@ def asked_table(
     having = view(table[table.evaluation == evaluation], figure)
     rows = having[having.current]
     pivot = Pivot(rows, *_axes(rows, request))
-    how = _how(pivot, request.combine)
+    how = list(_how(pivot, request.combine))
     if request.combine == "validation":
         pivot = Pivot(_best_on_validation(pivot.runs), pivot.down, pivot.along)
-    measure = measure_of(rows, figure)
-    bold, marks, legend = _marks(pivot, groups) if figure in _SCORES else ([], {}, [])
-    keys = listing([DATA_SET if key == "task.path" else key for key in (*pivot.down, *pivot.along)])
+    measure = terms.measure_of(rows, figure)
+    bold, differing, legend = _marks(pivot, groups) if figure in _SCORES else ([], [], [])
+    keys = listing(key_names(pivot.down + pivot.along))
     sets = listing(list(rows[DATA_SET].unique()), 3)
-    opening = [f"{measure} in % on {sets}, by {keys}.", *protocol_of(pivot.runs), *how]
-    opening += (
-        ["Runs on earlier versions of the data are left out."] if len(rows) < len(having) else []
-    )
-    cautions = terms.cautions(pivot.runs)
-    caption = " ".join([*opening, *uncertainty_of(pivot, figure), *legend, *cautions])
-    shown = replace(pivot.table(measure, bold, marks), caption=caption, label="results")
+    opening = [f"{measure} in % on {sets}, by {keys}.", *terms.protocol_of(pivot.runs), *how]
+    if len(rows) < len(having):
+        opening.append("Runs on earlier versions of the data are left out.")
+    cautions = list(terms.cautions(pivot.runs))
+    caption = " ".join([*opening, *pivot.uncertainty(figure), *legend, *cautions])
+    shown = replace(pivot.table(measure, bold, differing), caption=caption, label="results")
     names = [" ".join(column) or metric for column in pivot.columns]
-    numbers = [
-        pd.DataFrame(pivot.rows, columns=pivot.down),
-        pd.DataFrame(pivot.wide("value"), columns=names),
-    ]
+    labels = pd.DataFrame(pivot.rows, columns=pivot.down)
+    numbers = pd.DataFrame(pivot.wide("value"), columns=names)
     files = {
-        "table.csv": frames.to_csv(pd.concat(numbers, axis=1)),
+        "table.csv": frames.to_csv(pd.concat([labels, numbers], axis=1)),
         "table.md": page.render_markdown([shown]),
         "table.tex": page.render_latex([shown]),
     }
@@ -88,59 +79,15 @@ def asked_table(
 
 
 def heat_map(name: str, pivot: Pivot, measure: str, caption: str) -> Plot:
-    grid, chance = pivot.grid(), pivot.cells.chance.min()
+    grid = pivot.grid()
+    chance = pivot.cells.chance.min()
     limits = (0, np.nanmax(grid.values) or 1) if np.isnan(chance) else (chance, 1)
     if grid.shades is not None:
-        measure, limits = "Way from each cell's own chance to a perfect score", (0, 1)
-    figure = grids.heat_maps(
-        {"": grid}, (", ".join(pivot.down), ", ".join(pivot.along)), measure, limits
-    )
+        measure = "Way from each cell's own chance to a perfect score"
+        limits = (0, 1)
+    axis_names = ", ".join(pivot.down), ", ".join(pivot.along)
+    figure = grids.heat_maps({"": grid}, axis_names, measure, limits)
     return Plot(name, caption, figure, terms.leak_warning(pivot.runs))
-
-
-def measure_of(rows: pd.DataFrame, figure: str) -> str:
-    kind, words = rows.kind.iloc[0], FIGURES[figure].words
-    if kind is Kind.SPLIT:
-        return f"{words[0].upper()}{words[1:]} over the splits"
-    return f"{one_line(title(kind, rows.key.iloc[0]))} {words}"
-
-
-def protocol_of(rows: pd.DataFrame) -> Iterator[str]:
-    """How these figures were scored, for a reader who has only the table."""
-    kind, sizes = rows.kind.iloc[0], rows.rows.unique()
-    scored = f"{sizes[0]:,} rows" if len(sizes) == 1 else "rows"
-    if kind is Kind.SPLIT:
-        counts = listing([str(key[0]) for key in rows.key.unique()])
-        yield f"Each of {counts} splits scores {scored} that its model was not trained on."
-    elif kind is Kind.TEST and any(entry.run.is_nested for entry in rows.entry):
-        yield (
-            "A nested search scores each row once, by a winner that was chosen and fitted "
-            "without it."
-        )
-    elif kind is Kind.TEST and rows.leaks.any():
-        yield f"Each model is scored on {scored} of a given test file."
-    elif kind is not Kind.IN_SAMPLE:
-        yield f"Each model is scored on {scored} held out from its training."
-    scored_rows = (
-        e.predictions
-        for entry in rows.entry
-        for e in entry.run.result.of(Kind.TEST, Kind.VALIDATION)
-    )
-    if not rows.leaks.any() and any(own and own.group is not None for own in scored_rows):
-        yield "Rows of one group are never on both sides of a split."
-    yield from terms.of_kinds([kind])
-
-
-def uncertainty_of(pivot: Pivot, figure: str) -> Iterator[str]:
-    cells = pivot.cells
-    if (cells.low.notna() & cells.spread.isna()).any():
-        yield "Brackets hold 95% intervals."
-    if pivot.runs.place.duplicated().any():
-        yield "After ± stands the standard deviation over a cell's runs."
-    elif cells.spread.notna().any():
-        yield "After ± stands the standard deviation over the splits."
-    if figure == "accuracy":
-        yield "Chance is the accuracy of always answering the largest class."
 
 
 def _metric(table: pd.DataFrame, asked: str | None) -> tuple[str, str, str]:
@@ -151,7 +98,7 @@ def _metric(table: pd.DataFrame, asked: str | None) -> tuple[str, str, str]:
         if _USUAL.get(asked) in known and any(entry.run.result.unbalanced for entry in table.entry):
             asked = _USUAL[asked]
     elif asked not in known:
-        check_choice("metric", asked, [n for n, (_, f) in known.items() if f in _SCORES[:2]][:16])
+        check_choice("metric", asked, [n for n, (_, f) in known.items() if f in _ACCURACIES][:16])
     return asked, *known[asked]
 
 
@@ -173,35 +120,31 @@ def _runs(rows: pd.DataFrame) -> list[Run]:
     return [entry.run for entry in rows.entry]
 
 
-def _how(pivot: Pivot, combine: str) -> list[str]:
-    """What the runs of a cell differ in, and what the cells do though no key shows it."""
+def _how(pivot: Pivot, combine: str) -> Iterator[str]:
+    """What the runs of a cell differ in, and what the cells differ in though no key shows it."""
     cells = [_runs(own) for _, own in pivot.runs.groupby("place", sort=False)]
     within = list(dict.fromkeys(key for runs in cells for key in varying_in(runs)))
-    fewest, most, found = min(map(len, cells)), max(map(len, cells)), []
+    fewest, most = min(map(len, cells)), max(map(len, cells))
     if most > 1:
         how = "the best on validation" if combine == "validation" else "the mean"
         number = f"{fewest} to {most}" if fewest < most else most
-        found.append(f"Each cell is {how} of {number} runs, which differ in {listing(within)}.")
-    shown = {
-        *pivot.down,
-        *pivot.along,
-        *within,
-        *(["wavelet"] if "family" in pivot.down + pivot.along else []),
-    }
+        yield f"Each cell is {how} of {number} runs, which differ in {listing(within)}."
+    shown = {*pivot.down, *pivot.along, *within}
+    if "family" in shown:
+        shown.add("wavelet")
     hidden = [k for k in varying_in(_runs(pivot.runs)) if k not in shown and not is_about_data(k)]
-    return [*found, f"The cells also differ in {listing(hidden)}."] if hidden else found
+    if hidden:
+        yield f"The cells also differ in {listing(hidden)}."
 
 
 def _best_on_validation(rows: pd.DataFrame) -> pd.DataFrame:
-    """Of each way of splitting: one's validation rows may be another's test rows."""
+    """Each cell's best run in each group: one's validation rows may be another's test rows."""
     if any(entry.rank is None for entry in rows.entry):
         raise InputError("Some runs have no validation rows. Use --combine mean, or --filter.")
     return rows.drop_duplicates(["place", "group"])  # the long table is in the order of rank
 
 
-def _marks(
-    pivot: Pivot, groups: Sequence[Group]
-) -> tuple[list[Place], dict[Place, str], list[str]]:
+def _marks(pivot: Pivot, groups: Sequence[Group]) -> tuple[list[Place], list[Place], list[str]]:
     """Each data set's best cells, those that differ from it or the baseline, and a legend."""
     bold: list[Place] = []
     differing: list[Place] = []
@@ -211,24 +154,21 @@ def _marks(
         bold += list(own.index[own == own.max()])
         if rows.kind.iloc[0] in (Kind.VALIDATION, Kind.TEST, Kind.SPLIT):
             differing += _differing(rows, own.index[int(own.argmax())], groups)
-    legend = [
-        "The highest figure of each data set is bold."
-        if pivot.runs[DATA_SET].nunique() > 1
-        else "The highest figure is bold."
-    ]
+    whose = " of each data set" if pivot.runs[DATA_SET].nunique() > 1 else ""
+    legend = [f"The highest figure{whose} is bold."]
     named = list(dict.fromkeys(group.baseline.label for group in groups if group.baseline))
-    against = f"the baseline ({listing(named, 2)})" if named else "it"
+    reference = f"the baseline ({listing(named, 2)})" if named else "it"
     test = "in balanced accuracy, by paired tests at 5% with Holm's correction"
-    standings = {entry.standing for entry in pivot.runs.entry}
+    standings = set(pivot.runs.standing.dropna())
     if differing:
-        legend.append(f"{DIFFERS} Differs from {against} {test}.")
+        legend.append(f"{DIFFERS} Differs from {reference} {test}.")
     elif Standing.TOO_FEW in standings and Standing.ABOVE not in standings:
         legend.append("There are too few rows or groups to test the cells against chance.")
-    elif standings - {None} and Standing.ABOVE not in standings:
+    elif standings and Standing.ABOVE not in standings:
         legend.append("No cell is clearly better than chance, so none is a winner.")
     elif any(groups[number - 1].pairs for number in pivot.runs.group.unique()) and len(values) > 1:
-        legend.append(f"No cell is marked as differing from {against} {test}.")
-    return bold, dict.fromkeys(differing, DIFFERS), legend
+        legend.append(f"No cell is marked as differing from {reference} {test}.")
+    return bold, differing, legend
 
 
 def _differing(rows: pd.DataFrame, best: Place, groups: Sequence[Group]) -> Iterator[Place]:
@@ -240,65 +180,38 @@ def _differing(rows: pd.DataFrame, best: Place, groups: Sequence[Group]) -> Iter
         }
         if baseline := groups[own.group.iloc[0] - 1].baseline:
             reference = [baseline]
-            pairs = paired_tests(
-                [(side, reference) for side in sides.values() if baseline not in side]
-            )
+            pairs = against(baseline, list(sides.values()))
         elif best in sides and not any(group.baseline for group in groups):
-            reference = sides[best]  # these very rows picked it
-            pairs = around(
-                reference,
-                list(sides.values()),
-                (paired.CORRECTED_T, paired.MCNEMAR, paired.SCORE, paired.BY_GROUP),
-            )
+            reference = sides[best]  # the rows of every test have picked it
+            pairs = around(reference, list(sides.values()), picked_by=paired.PLACES)
         else:
             continue
         found = [(pair.first, pair.second) for pair in pairs if pair.found]
-        yield from (
-            p
-            for p, side in sides.items()
-            if (side, reference) in found or (reference, side) in found
-        )
+        for place, side in sides.items():
+            if (side, reference) in found or (reference, side) in found:
+                yield place
 
 
 def class_table(group: Group, rows: pd.DataFrame) -> tuple[Table, pd.DataFrame] | None:
     """Precision, recall and F1 of the group's leader, and the same as bare numbers."""
     leader = group.leader
-    result = leader.run.result
-    for scored in (result.of(Kind.TEST) or result.of(Kind.VALIDATION, Kind.IN_SAMPLE))[:1]:
-        own = rows[(rows.entry == leader) & (rows.evaluation == scored.name)]
-        counts, name = scored.confusion, rows[DATA_SET].iloc[0]
-        frame = pd.DataFrame(
-            {"class": group.latest.result.classes.names, "rows": counts.sizes} | counts.by_class
-        )
-        body = [
-            [Cell(label), count(size), *map(percent, rest)]
-            for label, size, *rest in frame.to_numpy()
-        ]
-        body.append(
-            [
-                Cell("Mean"),
-                Cell(""),
-                *map(percent, frame.iloc[:, 2:].fillna(0)[frame.f1.notna()].mean()),
-            ]
-        )
-        which = (
-            f", for {leader.label}, the first on validation" if group.ranked and group.keys else ""
-        )
-        caption = [
-            f"{one_line(title(scored.kind))} precision, recall and F1 of each class in % on "
-            f"{name}{which}."
-        ]
-        caption += [
-            *protocol_of(own),
-            *(text for text in terms.cautions(own) if "parentheses" not in text),
-        ]
-        headers = ["Class", "Rows", "Precision", "Recall", "F1"]
-        label = f"classes-{rows.group.iloc[0]}"
-        table = Table(headers, body, " ".join(caption), 1, [len(body) - 1], label)
-        return table, frame.assign(
-            group=rows.group.iloc[0],
-            data_set=name,
-            run_id=leader.run.run_id,
-            evaluation=scored.name,
-        )
-    return None
+    found = leader.run.result.of(Kind.TEST) or leader.run.result.of(Kind.VALIDATION, Kind.IN_SAMPLE)
+    if not found:
+        return None
+    scored = found[0]
+    own = rows[(rows.entry == leader) & (rows.evaluation == scored.name)]
+    number, name = own.group.iloc[0], own[DATA_SET].iloc[0]
+    frame = pd.DataFrame(scored.confusion.by_class)
+    means = frame.dropna(subset="f1").fillna(0).mean()
+    frame.insert(0, "class", list(group.latest.result.classes.names))
+    frame.insert(1, "rows", scored.confusion.sizes)
+    body = [[Cell(label), count(n), *map(percent, rest)] for label, n, *rest in frame.to_numpy()]
+    which = f", for {leader.label}, the first on validation" if group.ranked and group.keys else ""
+    what = f"{one_line(title(scored.kind))} precision, recall and F1 of each class"
+    cautions = [text for text in terms.cautions(own) if text != terms.PARENTHESES]
+    caption = " ".join([f"{what} in % on {name}{which}.", *terms.protocol_of(own), *cautions])
+    headers = ["Class", "Rows", "Precision", "Recall", "F1"]
+    table = Table(headers, body, caption, label=f"classes-{number}")
+    table = table.with_row("Mean", [Cell(""), *map(percent, means)])
+    run_id = leader.run.run_id
+    return table, frame.assign(group=number, data_set=name, run_id=run_id, evaluation=scored.name)

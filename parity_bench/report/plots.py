@@ -57,9 +57,8 @@ def dots(estimates: Mapping[str, Estimate], what: str, scale: Scale) -> Figure:
         axes.errorbar(values, range(len(values)), xerr=errors, fmt="o", color=COLOURS[0], capsize=3)
         for row, one in enumerate(estimates.values()):
             place: Style = {"textcoords": "offset points", "va": "center", "size": 8}
-            axes.annotate(
-                one.text or f"{100 * one.value:.2f}", (100 * one.high, row), (5, 0), **place
-            )
+            text = one.text or f"{100 * one.value:.2f}"
+            axes.annotate(text, (100 * one.high, row), (5, 0), **place)
             if one.baseline is not None:
                 axes.plot(100 * one.baseline, row, "|", color=COLOURS[1], markersize=14, mew=2)
                 own = f"largest class: {100 * one.baseline:.2f}"
@@ -109,12 +108,12 @@ def lines(
 ) -> Figure:
     """Estimates along `ticks`, which are numbers or names. A line breaks where it has no value."""
     places = list(ticks) if all(isinstance(tick, int) for tick in ticks) else range(len(ticks))
-    names, missing = short(list(series)), Estimate(np.nan, np.nan, np.nan)
+    names = short(list(series))
+    missing = Estimate(np.nan, np.nan, np.nan)
     legend_lines = sum(len(name.splitlines()) for name in names)
     with panels(3.0 + 0.09 * legend_lines) as (figure, (axes,)):
-        for name, points, colour, marker in zip(
-            names, series.values(), cycle(COLOURS), cycle(MARKERS)
-        ):
+        looks = cycle(zip(COLOURS, MARKERS, strict=True))
+        for name, points, (colour, marker) in zip(names, series.values(), looks, strict=False):
             values, errors = _bars([points.get(tick, missing) for tick in ticks])
             style: Style = {"color": colour, "marker": marker, "mfc": "none", "label": f" {name}"}
             axes.errorbar(places, values, errors, markersize=5, lw=1.2, capsize=2, **style)
@@ -142,16 +141,13 @@ def critical_difference(ranks: Mapping[str, float], cliques: Sequence[Sequence[s
     with panels(0.9 + 0.22 * (top + step * half)) as (figure, (axes,)):
         for place, (name, rank) in enumerate(zip(names, ranks.values(), strict=True)):
             left = place < half
-            depth, edge = (
-                top + step * (0.5 + (place if left else count - 1 - place)),
-                1 if left else count,
-            )
+            depth = top + step * (0.5 + (place if left else count - 1 - place))
+            edge = 1 if left else count
             axes.plot([rank, rank, edge], [0, depth, depth], color="0.35", lw=0.8, clip_on=False)
             side: Style = {"ha": "right" if left else "left", "va": "center", "size": 8}
             text = f"{name} ({rank:.2f})"
-            axes.annotate(
-                text, (edge, depth), (-4 if left else 4, 0), textcoords="offset points", **side
-            )
+            offset = (-4 if left else 4, 0)
+            axes.annotate(text, (edge, depth), offset, textcoords="offset points", **side)
         for row, clique in enumerate(cliques, start=1):
             ends = [ranks[clique[0]] - 0.03, ranks[clique[-1]] + 0.03]
             axes.plot(ends, [0.6 * row] * 2, color=COLOURS[1], lw=3.5, clip_on=False)

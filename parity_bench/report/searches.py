@@ -5,35 +5,26 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from parity_bench.report import effects
-from parity_bench.report.findings import AGAINST_CHANCE
+from parity_bench.report import effects, terms
+from parity_bench.report.findings import AGAINST_CHANCE, quoted
 from parity_bench.report.page import Block, Heading
-from parity_bench.report.table import (
-    ABSENT,
-    UNSEEN,
-    Cell,
-    Table,
-    auc,
-    cell,
-    count,
-    interval,
-    percent,
-    unseen_text,
-)
+from parity_bench.report.table import ABSENT, Cell, Table, auc, cells, count, percent, unseen_text
 from parity_bench.result.candidate import TIE_RULE
 from parity_bench.result.chance import Standing
-from parity_bench.result.comparison import Group, group_runs
+from parity_bench.result.comparison import Group, group_runs, written
 from parity_bench.result.effects import Effect
 from parity_bench.result.kinds import Kind
 from parity_bench.result.lengths import left_out_note
-from parity_bench.result.long_table import data_words, records
+from parity_bench.result.long_table import data_words
 from parity_bench.result.run import Run, Selection
 
-_SCORE, _MEASURE = "val_balanced_accuracy", "Validation balanced accuracy"
+_SCORE = "val_balanced_accuracy"
+_MEASURE = "Validation balanced accuracy"
 _MANY = 50  # comparisons
 
 
@@ -65,24 +56,16 @@ class Search:
     @cached_property
     def rows(self) -> pd.DataFrame:
         """As a view of the long table. Earlier formats lack some of its columns."""
-        own = self.table.reindex(
-            columns=["val_unseen_balanced_accuracy", "val_unseen_share", "behind_winner"]
-        )
-        unseen = own.val_unseen_balanced_accuracy
-        share = own.val_unseen_share.fillna(unseen.notna().map({True: 1.0, False: np.nan}))
-        rows = self.table.assign(
-            value=self.table[_SCORE], unseen=unseen, share=share, unseen_share=share
-        )
-        rows = rows.assign(
-            chance=1 / len(self.winner.result.classes),
-            leaks=False,
-            behind=own.behind_winner == "True",
-        )
-        return rows.assign(low=np.nan, high=np.nan, spread=np.nan)
+        later = ["val_unseen_balanced_accuracy", "val_unseen_share", "behind_winner"]
+        unseen, share, behind = (column for _, column in self.table.reindex(columns=later).items())
+        share = share.mask(share.isna() & unseen.notna(), 1.0)
+        rows = self.table.assign(value=self.table[_SCORE], low=np.nan, high=np.nan, spread=np.nan)
+        rows = rows.assign(unseen=unseen, share=share, unseen_share=share, leaks=False)
+        return rows.assign(chance=1 / len(self.winner.result.classes), behind=behind == "True")
 
     @property
     def standing(self) -> Standing:
-        """Of the first against chance. Earlier formats did not test that."""
+        """The winner's standing against chance. Earlier formats did not test that."""
         return Standing(self.table.iloc[0].get("winner_against_chance", Standing.ABOVE.value))
 
     @cached_property
@@ -91,60 +74,64 @@ class Search:
 
     @property
     def findings(self) -> list[str]:
-        rows, first = self.rows, self.rows.iloc[0]
+        first = self.rows.iloc[0]
         score = f"{first.value:.2%}"
         if not np.isnan(first.share):
             score += f" ({unseen_text(first.unseen, first.share, '% on unseen rows')})"
-        found = [
-            f"A search of {len(rows):,} configurations on {self.data_set} chose "
-            f"{self.label(0)}, with a balanced accuracy of {score} on validation."
-        ]
-        if self.winner.is_nested:
-            found = self._nested(score)
-        found += [left_out_note(int(first.groups_left_out))] if "groups_left_out" in rows else []
+        found = self._nested(score) if self.winner.is_nested else [self._plain(score)]
+        tied = (self.rows.value == first.value).sum()
         if self.standing is not Standing.ABOVE:
             verdict = AGAINST_CHANCE[self.standing].format(100 * first.chance)
             start = "That" if self.winner.is_nested else "As the best of so many, that"
             found[0] += f" {start} is {verdict}, so there is no winner."
-            return found
-        if (tied := int((rows.value == first.value).sum())) > 1:
-            found[self.winner.is_nested] += (
-                f" {tied:,} tied at {first.value:.2%}. Ties go to the {TIE_RULE}."
-            )
-        if "behind_winner" in rows and len(rows) > 1:
-            others, behind = len(rows) - 1, int(rows.behind.sum())
-            found.append(
-                f"Validation shows {f'{behind:,}' if behind else 'none'} of the other {others:,} "
-                "to be clearly behind it."
-            )
-            if (simplest := self.simplest) == 0:
-                found[-1] += " None of the rest has fewer features."
-            else:
-                own = rows.iloc[simplest]
-                found[-1] += (
-                    f" The simplest that it cannot tell from the winner is {self.label(simplest)}, "
-                    f"with {own.features:,.0f} features against {first.features:,.0f}, and "
-                    f"{own.value:.2%}."
-                )
-            if others >= _MANY and not behind:
-                found[-1] += (
-                    " So many comparisons need more rows or groups: a smaller grid can show more."
-                )
-            found += effects.settings_that_matter(self.effects, _MEASURE.lower(), bool(behind))
+        elif tied > 1:
+            found[-1] += f" {tied:,} tied at {first.value:.2%}. Ties go to the {TIE_RULE}."
+        if "groups_left_out" in first:
+            found.append(left_out_note(int(first.groups_left_out)))
+        if self._tested and len(self.rows) > 1:
+            found.append(" ".join(self._others()))
+            clear = bool(self.rows.behind.any())
+            found += effects.settings_that_matter(self.effects, _MEASURE.lower(), clear)
         return found
 
+    def _plain(self, score: str) -> str:
+        return (
+            f"A search of {len(self.rows):,} configurations on {self.data_set} chose "
+            f"{self.label(0)}, with a balanced accuracy of {score} on validation."
+        )
+
     def _nested(self, score: str) -> list[str]:
-        test, won = self.winner.result[Kind.TEST].confusion, self.rows.folds_won.astype(int)
-        balanced = test.unbalanced
-        span = interval(*(test.balanced_interval if balanced else test.interval))
+        test = self.winner.result[Kind.TEST].confusion
+        measure = "balanced accuracy" if test.unbalanced else "accuracy"
+        won = self.rows.folds_won.astype(int)
         return [
             f"A nested search of {len(won):,} configurations on {self.data_set} has a test "
-            f"{'balanced ' * balanced}accuracy of {test.score(balanced):.2%} {span}: each of "
-            f"{won.sum():,} folds was scored by a winner that was chosen without it.",
+            f"{measure} of {quoted(test, test.unbalanced)}: each of {won.sum():,} folds was scored "
+            "by a winner that was chosen without it.",
             f"On all the rows it chose {self.label(0)}, as {won.iloc[0]:,} of the {won.sum():,} "
-            "folds "
-            f"did. Its validation figure, {score}, is the best of many and leans high.",
+            f"folds did. Its validation figure, {score}, is the best of many and leans high.",
         ]
+
+    def _others(self) -> Iterator[str]:
+        others, behind = len(self.rows) - 1, self.rows.behind.sum()
+        number = f"{behind:,}" if behind else "none"
+        yield f"Validation shows {number} of the other {others:,} to be clearly behind it."
+        if self.simplest == 0:
+            yield "None of the rest has fewer features."
+        else:
+            first, own = self.rows.iloc[0], self.rows.iloc[self.simplest]
+            yield (
+                f"The simplest that it cannot tell from the winner is {self.label(self.simplest)}, "
+                f"with {own.features:,.0f} features against {first.features:,.0f}, and "
+                f"{own.value:.2%}."
+            )
+        if others >= _MANY and not behind:
+            yield "So many comparisons need more rows or groups: a smaller grid can show more."
+
+    @property
+    def _tested(self) -> bool:
+        """Whether the other candidates were tested against the winner."""
+        return "behind_winner" in self.table and self.standing is Standing.ABOVE
 
     @property
     def simplest(self) -> int:
@@ -152,47 +139,36 @@ class Search:
         return int(self.rows.features.mask(self.rows.behind).argmin())
 
     def label(self, place: int) -> str:
-        own = self.rows[self.keys].iloc[place].dropna()
-        return " ".join(f"{key}={value}" for key, value in own.items()) or self.winner.identity.name
+        settings: dict[Any, str] = self.rows.iloc[place].dropna().to_dict()
+        return written(settings, self.keys) or self.winner.identity.name
 
     def leaders(self, shown: int) -> Table:
-        rows, tested = self.rows.head(shown), "behind_winner" in self.rows
-        tested &= self.standing is Standing.ABOVE
+        rows = self.rows.head(shown)
         caption = f"The first {len(rows)} on validation"
-        if tested and self.simplest >= shown:
-            rows, caption = (
-                self.rows.iloc[[*range(shown), self.simplest]],
-                f"{caption}, and the simplest",
-            )
-        headers = [*self.keys, "Balanced %", "Accuracy %", "ROC AUC", "Features"]
-        body = [
-            [
-                *map(Cell, settings),
-                cell(row),
-                percent(row.val_accuracy),
-                auc(row.val_roc_auc),
-                count(int(row.features)),
-            ]
-            for settings, row in zip(
-                rows[self.keys].fillna(ABSENT).to_numpy(), records(rows), strict=True
-            )
-        ]
-        if self.winner.is_nested:
-            headers.append("Folds won")
-            body = [[*row, count(int(won))] for row, won in zip(body, rows.folds_won, strict=True)]
+        if self._tested and self.simplest >= shown:
+            rows = self.rows.iloc[[*range(shown), self.simplest]]
+            caption += ", and the simplest"
         caption += "." if self.winner.is_nested else ". Only the first was scored on test."
-        if tested:
-            headers.append("Verdict")
-            verdicts = ["winner", *np.where(rows.behind.iloc[1:], "behind", "not shown worse")]
+        columns = {key: list(map(Cell, rows[key].fillna(ABSENT))) for key in self.keys}
+        columns["Balanced %"] = cells(rows)
+        columns["Accuracy %"] = list(map(percent, rows.val_accuracy))
+        columns["ROC AUC"] = list(map(auc, rows.val_roc_auc))
+        columns["Features"] = list(map(count, rows.features.astype(int)))
+        if self.winner.is_nested:
+            columns["Folds won"] = list(map(count, rows.folds_won.astype(int)))
+        if self._tested:
+            verdicts = ["behind" if behind else "not shown worse" for behind in rows.behind]
+            verdicts[0] = "winner"
             verdicts[min(self.simplest, shown)] += ", simplest"
-            body = [[*row, Cell(str(own))] for row, own in zip(body, verdicts, strict=True)]
+            columns["Verdict"] = list(map(Cell, verdicts))
             caption += (
                 " Not shown worse: paired tests at 5%, which allow for the size of the grid, "
-                "cannot tell "
-                "it from the winner."
+                "cannot tell it from the winner."
             )
-        caption += f"\nIn parentheses: unseen rows. {UNSEEN}" if rows.share.notna().any() else ""
-        return Table(headers, body, caption, len(self.keys))
+        if rows.share.notna().any():
+            caption += f"\n{terms.PARENTHESES}"
+        body = list(zip(*columns.values(), strict=True))
+        return Table(list(columns), body, caption, len(self.keys))
 
     def blocks(self, prefix: str, plotted: bool) -> Iterator[Block]:
         yield Heading(f"Search on {self.data_set} ({self.winner.run_id[:8]})")

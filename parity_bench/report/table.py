@@ -6,8 +6,10 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, zip_longest
-from math import isnan
+from math import ceil, isnan
 from typing import Any
+
+import pandas as pd
 
 from parity_bench.result.kinds import Key, Kind
 
@@ -65,24 +67,35 @@ class Table:
     @property
     def example(self) -> str:
         """Something to type into its filter: the first word that a row has."""
-        return next(
-            (word for cell in self.rows[0] if not cell.number for word in cell.text.split()),
-            self.rows[0][0].text,
-        )
+        words = [word for cell in self.rows[0] if not cell.number for word in cell.text.split()]
+        return words[0] if words else self.rows[0][0].text
+
+    def with_row(self, name: str, figures: Sequence[Cell]) -> "Table":
+        """One more row, which stands out. Its figures follow the keys, and the rest is blank."""
+        row = [Cell(name), *[Cell("")] * (self.keys - 1), *figures]
+        row += [Cell("")] * (len(self.headers) - len(row))
+        return replace(self, rows=[*self.rows, row], marked=[*self.marked, len(self.rows)])
+
+    def with_column(self, header: str, figures: Sequence[Cell]) -> "Table":
+        """One more column, which is blank where the figures end."""
+        padded = [*figures, *[Cell("")] * (len(self.rows) - len(figures))]
+        rows = [[*row, own] for row, own in zip(self.rows, padded, strict=True)]
+        return replace(self, headers=[*self.headers, header], rows=rows)
 
     def narrowed(self, characters: int) -> list["Table"]:
         """The table cut into as few of about this width as it takes. Each repeats the keys."""
         widths = [width + _GAP for width in self._widths]
         room = max(characters - sum(widths[: self.keys]), characters // 2)
-        count = -(-sum(widths[self.keys :]) // room) or 1
+        ends = list(accumulate(widths[self.keys :]))
+        if not ends:
+            return [self]
+        count = ceil(ends[-1] / room)
         while True:  # parts of about equal width read better than a full one and a stub
-            ends = list(accumulate(widths[self.keys :]))
-            cuts = [
-                self.keys + bisect(ends, ends[-1] * (n / count + 0.03)) for n in range(1, count)
-            ]
+            shares = [n / count + 0.03 for n in range(1, count)]
+            cuts = [self.keys + bisect(ends, ends[-1] * share) for share in shares]
             parts = [part for part in map(range, [self.keys, *cuts], [*cuts, len(widths)]) if part]
             if count >= len(ends) or all(sum(widths[at] for at in part) <= room for part in parts):
-                return [self._only([*range(self.keys), *part]) for part in parts] or [self]
+                return [self._only([*range(self.keys), *part]) for part in parts]
             count += 1
 
     def _only(self, columns: Sequence[int]) -> "Table":
@@ -97,9 +110,10 @@ class Table:
         ]
 
     def _lines(self) -> Iterator[str]:
-        widths, headers = self._widths, [header.split("\n") for header in self.headers]
-        rule, body = ["-" * width for width in widths], ([c.text for c in row] for row in self.rows)
-        for texts in (*zip_longest(*headers, fillvalue=""), rule, *body):
+        widths = self._widths
+        headers = zip_longest(*(header.split("\n") for header in self.headers), fillvalue="")
+        rule = ["-" * width for width in widths]
+        for texts in (*headers, rule, *([cell.text for cell in row] for row in self.rows)):
             cells = zip(texts, widths, self.numeric, strict=True)
             yield (" " * _GAP).join(t.rjust(w) if n else t.ljust(w) for t, w, n in cells).rstrip()
 
@@ -131,14 +145,24 @@ def p_value(p: float) -> Cell:
     return Cell("<0.001" if p < 0.001 else f"{p:.3f}", p)
 
 
+def verdict(p: float, found: bool) -> list[Cell]:
+    """A test's cells under the headers "Holm p" and "At 5%"."""
+    return [p_value(p), Cell("difference found" if found else "none found")]
+
+
 def title(kind: Kind, key: Key = ()) -> str:
     """An evaluation's name for people, on up to two lines."""
     text = _TITLES[kind].format(*key)
     return text[:1].upper() + text[1:]
 
 
-def cell(figure: Any, uncertainty: bool = True) -> Cell:
-    """The one way to write a figure, from a row of the long table's `view`."""
+def cells(figures: pd.DataFrame, uncertainty: bool = True) -> list[Cell]:
+    """The one way to write figures: a cell for each row of a `view` of the long table."""
+    needed = figures[["value", "low", "high", "spread", "unseen", "share", "leaks"]]
+    return [_cell(figure, uncertainty) for figure in needed.itertuples()]
+
+
+def _cell(figure: Any, uncertainty: bool) -> Cell:
     if isnan(figure.value):
         return Cell(ABSENT)
     text = percent(figure.value).text
@@ -156,15 +180,6 @@ def unseen_text(score: float, share: float, unit: str = "") -> str:
     if not isnan(score):
         return percent(score).text + unit
     return "unseen rows are of one class" if share else "no unseen rows"
-
-
-def header(values: Sequence[str], keys: Sequence[str]) -> str:
-    """A line for each key. A bare number would not say what it is."""
-    pairs = zip(keys, values, strict=True)
-    return "\n".join(
-        f"no {key}" if value == ABSENT else f"{key} {value}" if value[:1].isdigit() else value
-        for key, value in pairs
-    )
 
 
 def listing(words: Sequence[str], most: int = 6) -> str:

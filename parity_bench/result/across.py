@@ -1,5 +1,6 @@
 """The same configurations on several data sets."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
@@ -12,6 +13,7 @@ from scipy import stats
 from parity_bench.arrays import Floats
 from parity_bench.result import paired
 from parity_bench.result.chance import Standing
+from parity_bench.result.comparison import written
 from parity_bench.result.kinds import Kind
 from parity_bench.result.long_table import DATA_SET, view
 from parity_bench.result.run import is_about_data, varying
@@ -48,28 +50,21 @@ class Across:
     @cached_property
     def above_chance(self) -> set[str]:
         """The configurations that beat chance on some data set."""
-        return set(self.rows.configuration[[e.standing is Standing.ABOVE for e in self.rows.entry]])
+        return set(self.rows.configuration[self.rows.standing == Standing.ABOVE])
 
     @property
     def leaders(self) -> list[str]:
         """By mean rank, or with too few data sets for that, on validation. Several are tied."""
-        means = self.rows.groupby("configuration", sort=False).validation.first()
-        found = self.mean_ranks or {
-            name: -means[name] for name in self.scores.columns if means[name]
-        }
-        return [
-            name
-            for name, own in found.items()
-            if own == min(found.values()) and name in self.above_chance
-        ]
+        means = self.rows.groupby("configuration").validation.first()
+        found = self.mean_ranks or {n: -means[n] for n in self.scores.columns if means[n]}
+        best = min(found.values(), default=None)
+        return [name for name, own in found.items() if own == best and name in self.above_chance]
 
     @property
     def differences(self) -> list[tuple[str, str]]:
-        return [
-            (a, b)
-            for (a, b), p in self.tests.items()
-            if p < paired.ALPHA and a in self.above_chance
-        ]
+        """The pairs that clearly differ, each with the better one first."""
+        clear = [pair for pair, p in self.tests.items() if p < paired.ALPHA]
+        return [pair for pair in clear if pair[0] in self.above_chance]
 
     @property
     def sets_needed(self) -> int:
@@ -127,28 +122,22 @@ def across(table: pd.DataFrame) -> Across | None:
 
 def _across(rows: pd.DataFrame) -> Across:
     runs = [entry.run for entry in rows.entry]
-    own = [
-        {
-            k: v
-            for k, v in run.identity.params.items()
-            if not is_about_data(k) and not k.startswith("protocol")
-        }
-        for run in runs
-    ]
-    widths = {one.get("encoding.width") for one in own} - {None}  # signals have none
-    keys = [key for key in varying(own) if key != "encoding.width" or len(widths) > 1]
+    settings = [_configuration(run.identity.params) for run in runs]
+    widths = {own.get("encoding.width") for own in settings} - {None}  # signals have none
+    keys = [key for key in varying(settings) if key != "encoding.width" or len(widths) > 1]
     rows = rows.assign(
-        configuration=[
-            " ".join(f"{k}={one[k]}" for k in keys if k in one) or "all runs" for one in own
-        ],
+        configuration=[written(own, keys) or "all runs" for own in settings],
         validation=[run.result.validation_score or 0 for run in runs],
         started=[run.started for run in runs],
     )
-    rows = rows.sort_values("started", kind="stable").drop_duplicates(
-        ["configuration", DATA_SET], keep="last"
-    )
+    rows = rows.sort_values("started", kind="stable")
+    rows = rows.drop_duplicates(["configuration", DATA_SET], keep="last")
     means = rows.groupby("configuration").validation
     rows = rows.assign(sets=means.transform("size"), validation=means.transform("mean").round(12))
     rows = rows.sort_index().sort_values(["sets", "validation"], ascending=False, kind="stable")
     figure = "balanced_accuracy" if rows.unbalanced.any() else "accuracy"
     return Across(view(rows, figure), keys, figure)
+
+
+def _configuration(params: Mapping[str, str]) -> dict[str, str]:
+    return {k: v for k, v in params.items() if not (is_about_data(k) or k.startswith("protocol"))}

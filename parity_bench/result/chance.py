@@ -53,25 +53,22 @@ def evidence(result: Result, nested: bool = False) -> Evidence | None:
     A nested search is judged on test, since its validation figure is the best of many.
     """
     if Kind.VALIDATION not in result and result.splits():
-        balanced, splits = bool(result.splits(True)), result.of(Kind.SPLIT)
-        levels = np.array([1 / np.count_nonzero(e.confusion.sizes) for e in splits])
-        levels = levels if balanced else np.full(len(splits), splits[0].confusion.chance)
-        scores = np.array([split.confusion.score(balanced) for split in splits])
-        return Evidence(*(_on_splits(result, own - levels) for own in (scores, 1)))
-    for scored in (not nested and result.of(Kind.VALIDATION)) or result.of(Kind.TEST):
-        counts, rows = scored.confusion, scored.predictions
-        if rows is None or rows.group is None:
-            return on_rows(counts, None, counts.effective)
-        return on_rows(counts, Hits(rows.correct, rows.label, rows.group), scored.share)
-    return None
+        return _on_splits(result)
+    kind = Kind.VALIDATION if Kind.VALIDATION in result and not nested else Kind.TEST
+    if kind not in result:
+        return None
+    scored = result[kind]
+    rows = scored.predictions
+    if rows is None or rows.group is None:
+        return on_rows(scored.confusion, None, scored.confusion.effective)
+    return on_rows(scored.confusion, Hits(rows.correct, rows.label, rows.group), scored.share)
 
 
 def on_rows(counts: Confusion, grouped: Hits | None, share: float) -> Evidence:
     """Each row counts as this `share` of one, as those of folds do."""
-    perfect = grouped and replace(grouped, correct=np.ones(len(grouped.labels)))
-    return Evidence(
-        _p(counts, grouped, share), _p(Confusion(np.diag(counts.sizes)), perfect, share)
-    )
+    perfect_counts = Confusion(np.diag(counts.sizes))
+    perfect_hits = replace(grouped, correct=np.ones(len(grouped.labels))) if grouped else None
+    return Evidence(_p(counts, grouped, share), _p(perfect_counts, perfect_hits, share))
 
 
 def _p(counts: Confusion, grouped: Hits | None, share: float) -> float:
@@ -79,7 +76,8 @@ def _p(counts: Confusion, grouped: Hits | None, share: float) -> float:
 
     The lead over that must stand out from the largest of several estimates of its variance.
     """
-    guessed, present = counts.counts.sum(axis=0) / counts.rows, counts.sizes > 0
+    guessed = counts.counts.sum(axis=0) / counts.rows
+    present = counts.sizes > 0
     sizes, hits, rates = counts.sizes[present], counts.counts.diagonal()[present], guessed[present]
     lead = (hits / sizes - rates).mean()
     if abs(lead) < 1e-12:
@@ -90,7 +88,8 @@ def _p(counts: Confusion, grouped: Hits | None, share: float) -> float:
     variance = (squares / (len(sizes) * sizes) ** 2).sum()
     if grouped is None:
         return float(special.ndtr(-lead / np.sqrt(variance / share)))
-    weights, groups = grouped.weights, np.unique(np.asarray(grouped.groups), return_inverse=True)[1]
+    weights = grouped.weights
+    groups = np.unique(np.asarray(grouped.groups), return_inverse=True)[1]
     gains = weights * (grouped.correct - guessed[grouped.labels])
     # All of a group's rows of one class may be right or wrong together.
     cells = np.bincount(groups * len(guessed) + grouped.labels, gains)
@@ -106,11 +105,19 @@ def _p(counts: Confusion, grouped: Hits | None, share: float) -> float:
     return float(max(tails) if lead > 0 else 1 - max(tails))
 
 
-def _on_splits(result: Result, leads: Floats) -> float:
+def _on_splits(result: Result) -> Evidence:
+    counts = [split.confusion for split in result.of(Kind.SPLIT)]
+    levels = np.full(len(counts), counts[0].chance)
+    if result.splits(balanced=True):
+        levels = np.array([1 / np.count_nonzero(own.sizes) for own in counts])
     ratio, step = overlap(result)
-    effective = fmean(split.confusion.effective for split in result.of(Kind.SPLIT))
-    found = paired.corrected_t(leads, ratio, min(1, step / effective), alone=True)
-    return found.p / 2 if found.value > 0 else 1 - found.p / 2
+    step = min(1, step / fmean(own.effective for own in counts))
+
+    def one_sided(leads: Floats) -> float:
+        found = paired.corrected_t(leads, ratio, step, alone=True)
+        return found.p / 2 if found.value > 0 else 1 - found.p / 2
+
+    return Evidence(one_sided(np.array(result.split_scores) - levels), one_sided(1 - levels))
 
 
 def overlap(result: Result) -> tuple[float, float]:

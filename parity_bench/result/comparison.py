@@ -1,16 +1,15 @@
 """Group, rank and pair runs."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, product
 from math import comb
-from typing import Any
 
 import numpy as np
 
-from parity_bench.arrays import Rows
+from parity_bench.arrays import Floats, Rows
 from parity_bench.errors import InputError
 from parity_bench.result import chance, paired
 from parity_bench.result.chance import Standing
@@ -28,9 +27,9 @@ class Entry:
     """A run in its group. `label` holds the settings that set it apart there."""
 
     run: Run
-    label: str
-    rank: int | None
-    standing: Standing | None  # None if it has nothing to test against chance
+    label: str = ""
+    rank: int | None = None
+    standing: Standing | None = None  # None if it has nothing to test against chance
 
 
 Side = Sequence[Entry]  # one run, or the runs whose mean fills a cell of a table
@@ -75,9 +74,9 @@ class Group:
     def unbalanced(self) -> bool:
         return any(run.result.unbalanced for run in self.runs)
 
-    @property
+    @cached_property
     def latest(self) -> Run:
-        """It has the classes' names, which format 1 did not store."""
+        """The newest run, which has the classes' names if any has: format 1 stored none."""
         return max(self.runs, key=lambda run: run.started)
 
     @cached_property
@@ -91,7 +90,7 @@ class Group:
         """The first on validation. Without validation rows, the best over the splits."""
         if self.ranked or not self.runs[0].result.splits():
             return self.entries[0]
-        return max(self.entries, key=lambda entry: _split_scores([entry]).sum())
+        return max(self.entries, key=lambda entry: np.sum(entry.run.result.split_scores))
 
     @cached_property
     def distinct(self) -> list[list[Entry]]:
@@ -109,71 +108,72 @@ class Group:
         """Each run with the baseline. Without one, all pairs, or each of many with the leader."""
         sides = [[entry] for entry in self.entries]
         if self.baseline:
-            return paired_tests(
-                [(side, [self.baseline]) for side in sides if self.baseline not in side]
-            )
+            return against(self.baseline, sides)
         # The splits reuse the rows that chose the leader. The test rows had no part in that.
         return around([self.leader], sides, picked_by={paired.CORRECTED_T, paired.BY_GROUP})
+
+    @property
+    def differing(self) -> set[Entry]:
+        """The runs that clearly differ from the baseline, if there is one."""
+        return {pair.first[0] for pair in self.pairs if pair.found} if self.baseline else set()
+
+
+def against(baseline: Entry, sides: Sequence[Side]) -> list[Pair]:
+    return _pairs([(side, [baseline]) for side in sides if baseline not in side], {})
 
 
 def around(leader: Side, sides: Sequence[Side], picked_by: Collection[str]) -> list[Pair]:
     """All pairs of a few sides. Of many, each with the leader, counted as picked from all pairs."""
     if len(sides) <= ALL_PAIRS_UP_TO:
-        return paired_tests(list(combinations(sides, 2)))
+        return _pairs(list(combinations(sides, 2)), {})
     couples = [(leader, side) for side in sides if side != leader]
-    return paired_tests(couples, dict.fromkeys(picked_by, comb(len(sides), 2)))
+    return _pairs(couples, dict.fromkeys(picked_by, comb(len(sides), 2)))
 
 
-def paired_tests(
-    couples: Sequence[tuple[Side, Side]], picked_from: Mapping[str, int] = {}
-) -> list[Pair]:
-    """Runs of two versions of a plug-in are not tested: the edit would pass for their settings."""
-    pairs = [
-        Pair(first, second, found, 1)
-        for first, second in couples
-        if not any(
-            code_differs(a.run.identity.params, b.run.identity.params)
-            for a in first
-            for b in second
-        )
-        and (found := _differences(first, second))
-    ]
+def _pairs(couples: Sequence[tuple[Side, Side]], picked_from: Mapping[str, int]) -> list[Pair]:
+    """`picked_from` says, by the name of a test, how many pairs its correction must allow for."""
+    pairs = [Pair(a, b, found, 1) for a, b in couples if (found := _differences(a, b))]
     by_test = [
         paired.adjusted([one.p for one in own], picked_from.get(own[0].test, 0))
         for own in zip(*(pair.differences for pair in pairs), strict=True)
     ]
-    return [
-        replace(pair, p_holm=max(p_values))
-        if len({np.sign(difference.value) for difference in pair.differences}) == 1
-        else pair
-        for pair, *p_values in zip(pairs, *by_test, strict=True)
-    ]
+    for at, pair in enumerate(pairs):
+        if len({np.sign(difference.value) for difference in pair.differences}) == 1:
+            pairs[at] = replace(pair, p_holm=max(p_values[at] for p_values in by_test))
+    return pairs
 
 
 def _differences(first: Side, second: Side) -> list[paired.Difference]:
     """Over the splits and on the test rows, as far as the runs have them.
 
+    Runs of two versions of a plug-in are not tested: the edit would pass for their settings.
     Folds of groups may each hold one class, so they are paired by group, on their pooled rows.
     """
+    for a, b in product(first, second):
+        if code_differs(a.run.identity.params, b.run.identity.params):
+            return []
     results = [entry.run.result for entry in (*first, *second)]
-    result = results[0]
-    pooled = all(
-        e.predictions and e.predictions.group is not None
-        for own in results
-        for e in own.of(Kind.VALIDATION)
-    )
-    by_group = pooled and all(Kind.VALIDATION in own and Kind.TEST not in own for own in results)
-    kind = Kind.VALIDATION if by_group else Kind.TEST
+    if all(map(_has_only_folds_of_groups, results)):
+        return [replace(d, test=paired.BY_GROUP) for d in _on_rows(first, second, Kind.VALIDATION)]
+    on_test = _on_rows(first, second, Kind.TEST)
+    if not results[0].splits() or len({len(own.split_scores) for own in results}) > 1:
+        return on_test
+    gaps = _split_scores(first) - _split_scores(second)
+    return [paired.corrected_t(gaps, *chance.overlap(results[0]), alone=not on_test), *on_test]
+
+
+def _has_only_folds_of_groups(result: Result) -> bool:
+    grouped = any(e.groups is not None for e in result.of(Kind.VALIDATION))
+    return grouped and Kind.TEST not in result
+
+
+def _on_rows(first: Side, second: Side, kind: Kind) -> list[paired.Difference]:
+    """One test on the rows of this kind, or none."""
+    results = [entry.run.result for entry in (*first, *second)]
     kept, _ = common_groups(results, kind)
     ours, theirs = _hits(first, kind, kept), _hits(second, kind, kept)
-    on_rows = paired.on_rows(ours, theirs, result[kind].share) if ours and theirs else None
-    if by_group:
-        return [replace(on_rows, test=paired.BY_GROUP)] if on_rows else []
-    found = [on_rows] if on_rows else []
-    if result.splits() and len({len(own.of(Kind.SPLIT)) for own in results}) == 1:
-        gaps = _split_scores(first) - _split_scores(second)
-        found.insert(0, paired.corrected_t(gaps, *chance.overlap(result), alone=not found))
-    return found
+    found = paired.on_rows(ours, theirs, results[0][kind].share) if ours and theirs else None
+    return [found] if found else []
 
 
 def _hits(side: Side, kind: Kind, groups: Rows | None) -> paired.Hits | None:
@@ -189,14 +189,8 @@ def _hits(side: Side, kind: Kind, groups: Rows | None) -> paired.Hits | None:
     return paired.Hits(correct, each[0].label, each[0].group)
 
 
-def _split_scores(side: Side) -> Any:
-    """Balanced accuracy, unless a splitter left some split with one class to score."""
-
-    def scores(result: Result) -> list[float]:
-        balanced = result.splits(balanced=True) is not None
-        return [split.confusion.score(balanced) for split in result.of(Kind.SPLIT)]
-
-    return np.mean([scores(entry.run.result) for entry in side], axis=0)
+def _split_scores(side: Side) -> Floats:
+    return np.asarray(np.mean([entry.run.result.split_scores for entry in side], axis=0))
 
 
 def ranks(scores: Sequence[float]) -> list[int]:
@@ -209,25 +203,24 @@ def group_runs(
     runs: Sequence[Run], baselines: Collection[str] = (), tried: Mapping[str, int] = {}
 ) -> list[Group]:
     """The groups, largest first. `tried` has the size of each search, by its winner's id."""
-    found = {
-        at: one
-        for at, run in enumerate(runs)
-        if (one := chance.evidence(run.result, run.is_nested))
-    }
-    counts = [1 if runs[at].is_nested else tried.get(runs[at].run_id, 1) for at in found]
-    standings = dict(zip(found, chance.standings(list(found.values()), counts), strict=True))
+    entries = _against_chance(runs, tried)
+    entries.sort(key=lambda entry: natural(" ".join(entry.run.identity.params.values())))
     # A run in an older format is taken to have the rows of the latest run with its data_id.
     in_time = sorted((run for run in runs if run.identity.rows_id), key=lambda run: run.started)
     latest = {run.identity.data_id: run.identity.rows_id for run in in_time}
     by_data: dict[tuple[str, str | None], list[Entry]] = {}
-    for at, run in sorted(
-        enumerate(runs), key=lambda own: natural(" ".join(own[1].identity.params.values()))
-    ):
-        data, rows = run.identity.data_id, run.identity.rows_id
-        by_data.setdefault((data, rows or latest.get(data)), []).append(
-            Entry(run, "", None, standings.get(at))
-        )
+    for entry in entries:
+        data = entry.run.identity.data_id
+        by_data.setdefault((data, entry.run.identity.rows_id or latest.get(data)), []).append(entry)
     return [_group(own, baselines) for own in sorted(by_data.values(), key=len, reverse=True)]
+
+
+def _against_chance(runs: Sequence[Run], tried: Mapping[str, int]) -> list[Entry]:
+    found = [chance.evidence(run.result, run.is_nested) for run in runs]
+    tested = {at: one for at, one in enumerate(found) if one}
+    counts = [1 if runs[at].is_nested else tried.get(runs[at].run_id, 1) for at in tested]
+    standings = dict(zip(tested, chance.standings(list(tested.values()), counts), strict=True))
+    return [Entry(run, standing=standings.get(at)) for at, run in enumerate(runs)]
 
 
 def natural(text: str) -> list[str | float]:
@@ -238,21 +231,16 @@ def natural(text: str) -> list[str | float]:
 
 def _group(members: list[Entry], baselines: Collection[str]) -> Group:
     """Rank on validation alone. Ties keep the order of their settings."""
-    members = [
-        replace(entry, run=run)
-        for entry, run in zip(members, on_common_groups([e.run for e in members]), strict=True)
-    ]
-    keys, entries = varying_in([entry.run for entry in members]), []
+    runs = on_common_groups([entry.run for entry in members])
+    keys = varying_in(runs)
     # A nested search's validation figure is the best of many, and grows with its grid.
-    scores = [None if e.run.is_nested else e.run.result.validation_score for e in members]
-    for entry, rank in zip(members, ranks([s or 0 for s in scores]), strict=True):
-        params = entry.run.identity.params
-        stages = _STAGES if "data.max" in params else _STAGES[1:]  # signals are seldom encoded
-        shown = [key for key in keys if key in params] or [key for key in stages if key in params]
-        label = " ".join(f"{key}={params[key]}" for key in shown)
-        if entry.run.is_nested:
-            label = f"search={params[SEARCH]}" if keys else "The search"
-        entries.append(replace(entry, label=label, rank=None if None in scores else rank))
+    scores = [None if run.is_nested else run.result.validation_score for run in runs]
+    known = [score for score in scores if score is not None]
+    places = ranks(known) if len(known) == len(runs) else [None] * len(runs)
+    entries = [
+        Entry(run, _label(run, keys), rank, member.standing)
+        for run, rank, member in zip(runs, places, members, strict=True)
+    ]
     entries.sort(key=lambda entry: entry.rank or 0)
     chosen = [entry for entry in entries if entry.run.run_id in baselines]
     if len(chosen) > 1:
@@ -261,3 +249,16 @@ def _group(members: list[Entry], baselines: Collection[str]) -> Group:
             f"and {chosen[1].label}. Narrow the filter, or give a run's id."
         )
     return Group(entries, keys, chosen[0] if chosen else None)
+
+
+def _label(run: Run, keys: Sequence[str]) -> str:
+    params = run.identity.params
+    if run.is_nested:
+        return f"search={params[SEARCH]}" if keys else "The search"
+    stages = _STAGES if "data.max" in params else _STAGES[1:]  # signals are seldom encoded
+    return written(params, keys) or written(params, stages)
+
+
+def written(params: Mapping[str, str], keys: Iterable[str]) -> str:
+    """Those of the keys that have a value, as on a command line."""
+    return " ".join(f"{key}={params[key]}" for key in keys if key in params)

@@ -1,9 +1,8 @@
 """Counts of true against predicted classes, and the figures that follow from them."""
 
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import cached_property
-from math import nan
+from math import lcm, nan
 from statistics import NormalDist
 
 import numpy as np
@@ -16,7 +15,7 @@ Z = NormalDist().inv_cdf(0.975)
 # Each fold trains on the rows that the others score, which can double the variance of their sum.
 FOLD_SHARE = 0.5
 FEW_GROUPS = 25  # a fifth of fewer is too small a test set, so all are scored, in folds
-_DOUBT = 2  # errors that are imagined to fill whole groups: few groups may hide a bad one
+_IMAGINED_ERRORS = 2  # each fills a whole group, since a few groups may hide a bad one
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,10 +54,9 @@ class Confusion:
         return Confusion(self.counts + other.counts)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Confusion) and (self.matrix, self.effective) == (
-            other.matrix,
-            other.effective,
-        )
+        if not isinstance(other, Confusion):
+            return False
+        return self.matrix == other.matrix and self.effective == other.effective
 
     @property
     def matrix(self) -> list[list[int]]:
@@ -70,19 +68,28 @@ class Confusion:
         return np.asarray(self.counts.sum(axis=1))
 
     @cached_property
-    def rows(self) -> int:
-        return int(self.sizes.sum())
+    def _classes(self) -> list[tuple[int, int]]:
+        """The hits and the rows of each class that has rows, as plain integers, which are fast."""
+        pairs = zip(self.counts.diagonal().tolist(), self.sizes.tolist(), strict=True)
+        return [(hits, size) for hits, size in pairs if size]
 
     @cached_property
+    def rows(self) -> int:
+        return sum(size for _, size in self._classes)
+
+    @property
     def accuracy(self) -> float:
-        return int(self.counts.trace()) / self.rows if self.rows else nan
+        return sum(hits for hits, _ in self._classes) / self.rows if self.rows else nan
 
     @cached_property
     def balanced_accuracy(self) -> float:
         """The mean recall of the classes that have rows. NaN where only one has."""
-        # In fractions, so that equal values are equal floats and ties stay ties.
-        recalls = [Fraction(hits, size) for hits, size in self._classes]
-        return float(sum(recalls) / len(recalls)) if len(recalls) > 1 else nan
+        if len(self._classes) < 2:
+            return nan
+        # One division of integers, so that equal values are equal floats and ties stay ties.
+        common = lcm(*(size for _, size in self._classes))
+        total = sum(hits * common // size for hits, size in self._classes)
+        return total / (common * len(self._classes))
 
     @property
     def by_class(self) -> dict[str, Floats]:
@@ -103,46 +110,46 @@ class Confusion:
     @property
     def baseline(self) -> float:
         """The accuracy of always answering the largest class."""
-        return int(self.sizes.max()) / self.rows
+        return max(size for _, size in self._classes) / self.rows
 
     @cached_property
     def unbalanced(self) -> bool:
         return is_unbalanced(self.sizes)
 
-    @cached_property
-    def interval(self) -> tuple[float, float]:
-        """The 95% Wilson interval of the accuracy."""
-        low, high = _wilson(np.array([self.accuracy]), np.array([self.rows * self.effective]))[:, 0]
-        if self.effective not in (1, FOLD_SHARE):
-            # Leaving out a group of one class tilts the model against it, so noise scores low.
-            high = max(high, self.chance)
-        return float(low), float(high)
-
-    @cached_property
-    def balanced_interval(self) -> tuple[float, float]:
-        """A 95% interval that adds up the recalls' Wilson margins in quadrature."""
-        hits, sizes = np.array(self._classes).T
-        margins = _wilson(hits / sizes, sizes * self.effective) - hits / sizes
-        below, above = (np.linalg.norm(margins, axis=1) / len(sizes)).tolist()
-        low, high = self.balanced_accuracy - below, self.balanced_accuracy + above
-        if self.effective in (1, FOLD_SHARE):
-            return low, high
-        # A group's classes rise and fall together, so the classes' errors do not cancel.
-        whole = _wilson(np.array([self.balanced_accuracy]), np.array([self.rows * self.effective]))
-        return min(low, float(whole[0, 0])), max(high, float(whole[1, 0]), self.chance)
+    @property
+    def is_grouped(self) -> bool:
+        """Whether groups have lowered the effective sample size."""
+        return self.effective not in (1, FOLD_SHARE)
 
     @property
-    def _classes(self) -> list[tuple[int, int]]:
-        pairs = zip(self.counts.diagonal().tolist(), self.sizes.tolist(), strict=True)
-        return [(hits, size) for hits, size in pairs if size]
+    def interval(self) -> tuple[float, float]:
+        """The 95% Wilson interval of the accuracy."""
+        low, high = self._wilson[:, 0].tolist()
+        # Leaving out a group of one class biases the model against it, so noise scores low.
+        return low, max(high, self.chance) if self.is_grouped else high
 
+    @property
+    def balanced_interval(self) -> tuple[float, float]:
+        """A 95% interval that adds up the recalls' Wilson margins in quadrature."""
+        margins = self._wilson[:, 2:] - [hits / size for hits, size in self._classes]
+        below, above = (np.linalg.norm(margins, axis=1) / len(self._classes)).tolist()
+        low, high = self.balanced_accuracy - below, self.balanced_accuracy + above
+        if not self.is_grouped:
+            return low, high
+        # A group's classes rise and fall together, so the classes' errors do not cancel.
+        whole_low, whole_high = self._wilson[:, 1].tolist()
+        return min(low, whole_low), max(high, whole_high, self.chance)
 
-def _wilson(shares: Floats, rows: Floats) -> Floats:
-    """The lower ends, and the upper ends."""
-    from statsmodels.stats.proportion import proportion_confint
+    @cached_property
+    def _wilson(self) -> Floats:
+        """The lower and the upper ends for the accuracy, the balanced accuracy and each recall."""
+        from statsmodels.stats.proportion import proportion_confint
 
-    low, high = proportion_confint(shares * rows, rows, method="wilson")
-    return np.array([np.minimum(low, shares), np.maximum(high, shares)])
+        recalls = [hits / size for hits, size in self._classes]
+        shares = np.array([self.accuracy, self.balanced_accuracy, *recalls])
+        rows = self.effective * np.array([self.rows, self.rows, *self.sizes[self.sizes > 0]])
+        low, high = proportion_confint(shares * rows, rows, method="wilson")
+        return np.array([np.minimum(low, shares), np.maximum(high, shares)])
 
 
 def _effective_share(correct: Mask, groups: Rows, of_folds: bool) -> float:
@@ -150,19 +157,22 @@ def _effective_share(correct: Mask, groups: Rows, of_folds: bool) -> float:
     from scipy.special import stdtrit
 
     _, places, sizes = np.unique(groups, return_inverse=True, return_counts=True)
-    count, rows, share = len(sizes), len(correct), correct.mean()
+    count, rows = len(sizes), len(correct)
     if count == rows:
         return 1.0
     if count == 1:
         return 1e-9  # one group says nothing of the next
+    share = correct.mean()
     between = np.square(np.bincount(places, correct) - share * sizes).sum() * count / (count - 1)
     typical = np.square(sizes).sum() / rows
-    binomial, t = rows * share * (1 - share) + _DOUBT, stdtrit(count - 1, 0.975)
+    binomial = rows * share * (1 - share) + _IMAGINED_ERRORS
+    t = stdtrit(count - 1, 0.975)
 
     def effective(spread: float) -> float:
         return float((Z / t) ** 2 / max(spread / binomial, 1))
 
     if not of_folds or count >= FEW_GROUPS:
-        return effective(between + _DOUBT * typical)
-    # Folds already count as half. So the doubt only caps them, at no less than a row a group.
-    return min(effective(between), max(effective(_DOUBT * typical), 1 / typical / FOLD_SHARE))
+        return effective(between + _IMAGINED_ERRORS * typical)
+    # Folds already count as half, so the imagined errors only cap them, at a row a group or more.
+    cap = max(effective(_IMAGINED_ERRORS * typical), 1 / typical / FOLD_SHARE)
+    return float(min(effective(between), cap))

@@ -31,9 +31,11 @@ class Effect:
         A set's level allows for which values it has, so that incomplete sets favour none.
         """
         values = {value: at for at, value in enumerate({v: 0 for one in self.sets for v in one})}
-        normal, right = np.zeros((len(values), len(values))), np.zeros(len(values))
+        normal = np.zeros((len(values), len(values)))  # the normal equations of least squares
+        right = np.zeros(len(values))
         for one in self.sets:
-            places, scores = [values[value] for value in one], np.array(list(one.values()))
+            places = [values[value] for value in one]
+            scores = np.array(list(one.values()))
             normal[np.ix_(places, places)] += np.eye(len(one)) - 1 / len(one)
             right[places] += scores - scores.mean()
         effects = dict(zip(values, np.linalg.lstsq(normal, right)[0].tolist(), strict=True))
@@ -42,15 +44,13 @@ class Effect:
             level = fmean(score - effects[value] for value, score in one.items())
             for value, score in one.items():
                 leads[value].append(score - level)
-        return {
-            value: leads[value] for value in sorted(leads, key=lambda v: -round(effects[v], 12))
-        }
+        return dict(sorted(leads.items(), key=lambda item: -round(effects[item[0]], 12)))
 
 
 def effects(
     settings: Sequence[Params], scores: Sequence[float], keys: Sequence[str]
 ) -> list[Effect]:
-    """Those of the keys that some configurations differ in alone, the weightiest first."""
+    """Those of the keys that some configurations differ in alone, the largest effect first."""
     found = []
     for key in keys:
         # A setting that only some values of this key have, like a wavelet, cannot be held equal.
@@ -60,7 +60,8 @@ def effects(
             members = sets.setdefault(tuple(map(one.get, others)), {})
             members.setdefault(one.get(key, UNSET), []).append(score)
         matched = [{v: fmean(s) for v, s in one.items()} for one in sets.values() if len(one) > 1]
-        found += [Effect(key, matched)] if matched else []
+        if matched:
+            found.append(Effect(key, matched))
     return sorted(found, key=lambda effect: -effect.span)
 
 

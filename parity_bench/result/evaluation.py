@@ -1,7 +1,7 @@
 """What one model did on one set of rows, and what all the evaluations of a run add up to."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from html import escape
 from math import isclose, isnan, nan
@@ -58,18 +58,13 @@ class Predictions:
     def pooled(cls, parts: Sequence["Predictions"]) -> "Predictions":
         if len(parts) == 1:
             return parts[0]
-        columns = {f.name: [getattr(part, f.name) for part in parts] for f in fields(cls)}
-        joined: dict[str, Any] = {
-            name: np.concatenate(values)
-            for name, values in columns.items()
-            if values[0] is not None
-        }
-        return cls(**joined)
+        names = [name for name, values in vars(parts[0]).items() if values is not None]
+        return cls(**{name: np.concatenate([vars(p)[name] for p in parts]) for name in names})
 
     def of(self, rows: Mask | Places) -> "Predictions":
-        columns = {f.name: getattr(self, f.name) for f in fields(self)}
-        # A report reads no items or scores.
-        return replace(self, **{k: v[rows] for k, v in columns.items() if v is not None and len(v)})
+        # A report reads no items or scores, so these may be empty.
+        kept = {k: v[rows] for k, v in vars(self).items() if v is not None and len(v)}
+        return replace(self, **kept)
 
     @property
     def correct(self) -> Mask:
@@ -138,41 +133,50 @@ class Evaluation:
     clusters: Mapping[str, Clusters] = field(default_factory=dict, compare=False, repr=False)
     recordings: Confusion | None = None
 
-    @property
+    @cached_property
     def share(self) -> float:
         """How much of a row each counts as, apart from their groups: less in pooled folds."""
-        plain = (
-            self.predictions.confusion(len(self.confusion.counts)).effective
-            if self.predictions
-            else 1
-        )
+        plain = 1.0
+        if self.predictions:
+            plain = self.predictions.confusion(len(self.confusion.counts)).effective
         return 1 if isclose(self.confusion.effective, plain) else FOLD_SHARE
+
+    @property
+    def groups(self) -> Rows | None:
+        """Each scored row's group, if the rows are at hand and have groups."""
+        return self.predictions.group if self.predictions else None
 
     @property
     def name(self) -> str:
         return self.kind.named(self.key)
 
     @cached_property
-    def figures(self) -> dict[str, float]:
-        """Those that are stored, by the end of their names."""
+    def reported(self) -> dict[str, float]:
+        """The figures that tables show, by the end of their names. A range has no interval."""
         counts = self.confusion
+        low, high = (nan, nan) if self.kind.exact else counts.interval
+        f1 = counts.by_class["f1"]
         figures = {
             "accuracy": counts.accuracy,
-            "ci_low": counts.interval[0],
-            "ci_high": counts.interval[1],
+            "ci_low": low,
+            "ci_high": high,
             "balanced_accuracy": counts.balanced_accuracy,
             "baseline": counts.baseline,
             "roc_auc": nan if self.roc_auc is None else self.roc_auc,
-            "f1": float(np.nanmean(counts.by_class["f1"])),
+            "f1": float(f1[~np.isnan(f1)].mean()),
             "recording_accuracy": self.recordings.accuracy if self.recordings else nan,
         }
         if self.unseen:
-            figures |= {
-                "unseen_accuracy": self.unseen.accuracy,
-                "unseen_balanced_accuracy": self.unseen.balanced_accuracy,
-                "unseen_share": self.unseen.rows / counts.rows,
-            }
+            figures["unseen_accuracy"] = self.unseen.accuracy
+            figures["unseen_balanced_accuracy"] = self.unseen.balanced_accuracy
+            figures["unseen_share"] = self.unseen.rows / counts.rows
         return {name: value for name, value in figures.items() if not isnan(value)}
+
+    @property
+    def figures(self) -> dict[str, float]:
+        """The figures that are stored, which include an interval even for a range."""
+        low, high = self.confusion.interval
+        return {"accuracy": self.confusion.accuracy, "ci_low": low, "ci_high": high} | self.reported
 
 
 @dataclass(frozen=True)
@@ -185,7 +189,7 @@ class Spread:
     def mean(self) -> float:
         return fmean(self.values)
 
-    @cached_property
+    @property
     def std(self) -> float:
         return stdev(self.values)
 
@@ -233,14 +237,24 @@ class Result:
 
     def splits(self, balanced: bool = False, unseen: bool = False) -> Spread | None:
         """None where there are no splits, or one of them lacks this figure."""
+        return self._spreads.get((balanced, unseen))
+
+    @cached_property
+    def _spreads(self) -> dict[tuple[bool, bool], Spread]:
         splits = self.of(Kind.SPLIT)
-        if unseen and not any(split.unseen for split in splits):
-            return None
-        counts = [(unseen and split.unseen) or split.confusion for split in splits]
-        values = tuple(one.score(balanced) for one in counts)
-        if unseen:  # a split may have too few such rows
-            values = tuple(value for value in values if not isnan(value))
-        return Spread(values) if len(values) > 1 and not any(map(isnan, values)) else None
+        found = {}
+        for balanced in (False, True):
+            found[balanced, False] = [e.confusion.score(balanced) for e in splits]
+            if any(e.unseen for e in splits):  # a split may have too few such rows for a figure
+                scores = [(e.unseen or e.confusion).score(balanced) for e in splits]
+                found[balanced, True] = [score for score in scores if not isnan(score)]
+        return {k: Spread(tuple(v)) for k, v in found.items() if len(v) > 1 and not isnan(sum(v))}
+
+    @property
+    def split_scores(self) -> tuple[float, ...]:
+        """Each split's balanced accuracy, or its accuracy if some split scores only one class."""
+        spread = self.splits(balanced=True) or self.splits()
+        return spread.values if spread else ()
 
     @cached_property
     def unbalanced(self) -> bool:
@@ -252,8 +266,11 @@ class Result:
     def metrics(self) -> dict[str, float]:
         """Every single figure, as a fraction, under the name that it is stored with."""
         metrics = {f"{e.name}_{key}": v for e in self.singles for key, v in e.figures.items()}
-        figures = self.split_figures.items()
-        return metrics | {SPLIT_METRICS[key]: v for key, v in figures if key in SPLIT_METRICS}
+        return metrics | self.split_metrics
+
+    @property
+    def split_metrics(self) -> dict[str, float]:
+        return {SPLIT_METRICS[k]: v for k, v in self.split_figures.items() if k in SPLIT_METRICS}
 
     @cached_property
     def split_figures(self) -> dict[str, float]:

@@ -23,15 +23,15 @@ def common_to(groups: Iterable[Rows | None]) -> tuple[Rows | None, int]:
 
 
 def common_groups(results: Sequence[Result], kind: Kind) -> tuple[Rows | None, int]:
-    return common_to(e.predictions.group for own in results for e in own.of(kind) if e.predictions)
+    return common_to(e.groups for own in results for e in own.of(kind))
 
 
 def on_groups(scored: Evaluation, groups: Rows | None) -> Evaluation:
     """As if only these groups had been scored."""
     if groups is None or (rows := scored.predictions) is None:
         return scored
-    classes, kept = len(scored.confusion.counts), rows.of(np.isin(np.asarray(rows.group), groups))
-    counts = kept.confusion(classes, of_folds=scored.share < 1)
+    kept = rows.of(np.isin(np.asarray(rows.group), groups))
+    counts = kept.confusion(len(scored.confusion.counts), of_folds=scored.share < 1)
     return replace(scored, confusion=counts, predictions=kept, roc_auc=None, recordings=None)
 
 
@@ -45,16 +45,15 @@ def left_out_note(count: int) -> str:
 def on_common_groups(runs: Sequence[Run]) -> list[Run]:
     """Runs on one data set, with the validation figures that they can be ranked by."""
     common, others = common_groups([run.result for run in runs], Kind.VALIDATION)
-
-    def narrowed(run: Run) -> Run:
-        scored = (
-            on_groups(e, common) if e.kind is Kind.VALIDATION else e for e in run.result.evaluations
-        )
+    if common is None or not len(common):
+        return list(runs)
+    found = []
+    for run in runs:
+        every = run.result.evaluations
+        scored = tuple(on_groups(e, common) if e.kind is Kind.VALIDATION else e for e in every)
+        result = replace(run.result, evaluations=scored)
+        if np.isnan(result.validation_score or 0):  # the common groups hold only one class
+            return list(runs)
         identity = replace(run.identity, notes=(*run.identity.notes, left_out_note(others)))
-        return replace(
-            run, identity=identity, result=replace(run.result, evaluations=tuple(scored))
-        )
-
-    found = list(map(narrowed, runs)) if common is not None and len(common) else []
-    scorable = found and not any(np.isnan(run.result.validation_score or 0) for run in found)
-    return found if scorable else list(runs)
+        found.append(replace(run, identity=identity, result=result))
+    return found

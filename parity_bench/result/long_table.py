@@ -13,16 +13,11 @@ import pandas as pd
 from parity_bench.result.comparison import Entry, Group
 from parity_bench.result.evaluation import SPLIT_METRICS, Result
 from parity_bench.result.kinds import Key, Kind
-from parity_bench.result.run import CUT_KEYS, FINGERPRINT, PATH_KEYS, Identity
+from parity_bench.result.run import CUT_KEYS, FINGERPRINT, PATH_KEYS, Identity, Run
 
 DATA_SET = "data set"
-_UNSAID = (
-    "task.fields",
-    "task.rate",
-    "task.events",
-    "task.classes",
-    "task.channels",
-)  # in a short name
+_READING_KEYS = ("task.fields", "task.rate", "task.events", "task.classes", "task.channels")
+_NOT_IN_A_NAME = (*PATH_KEYS, *CUT_KEYS, *_READING_KEYS)
 
 
 @dataclass(frozen=True)
@@ -32,7 +27,7 @@ class Figure:
     words: str
     low: str = ""
     high: str = ""
-    std: str = ""
+    spread: str = ""
     unseen: str = ""
     chance: str = ""
 
@@ -55,9 +50,9 @@ FIGURES = {
     "baseline": Figure("share of the largest class"),
     "std": Figure("deviation of the accuracy"),
     "balanced_std": Figure("deviation of the balanced accuracy"),
-    "unseen_accuracy": Figure("accuracy on unseen rows", std="unseen_std"),
+    "unseen_accuracy": Figure("accuracy on unseen rows", spread="unseen_std"),
     "unseen_balanced_accuracy": Figure(
-        "balanced accuracy on unseen rows", std="unseen_balanced_std", chance="guess"
+        "balanced accuracy on unseen rows", spread="unseen_balanced_std", chance="guess"
     ),
     "unseen_std": Figure("deviation of the accuracy on unseen rows"),
     "unseen_balanced_std": Figure("deviation of the balanced accuracy on unseen rows"),
@@ -71,20 +66,21 @@ def long_table(groups: Sequence[Group]) -> pd.DataFrame:
     `group` counts from 1. `current` is false for a run on earlier contents of a file, and data sets
     with one `source` are views of the same rows. The splits are one row, with their means.
     """
-    names = short_names(
-        {group.latest.identity.data_name: data_words(group.latest.identity) for group in groups}
-    )
+    identities = [group.latest.identity for group in groups]
+    names = short_names({own.data_name: data_words(own) for own in identities})
     rows = []
-    for number, group in enumerate(groups, start=1):
-        own = {
+    for number, (group, identity) in enumerate(zip(groups, identities, strict=True), start=1):
+        shared = {
             "group": number,
-            DATA_SET: names[group.latest.identity.data_name],
-            "source": _source(group.latest.identity),
-            "current": not any(_replaces(other, group) for other in groups),
+            DATA_SET: names[identity.data_name],
+            "source": _source(identity),
+            "current": not any(_replaces(other.latest, group.latest) for other in groups),
         }
         for entry in group.entries:
-            about = _settings(entry) | own | {"entry": entry, "leaks": entry.run.result.leaks}
-            rows += [about | found for found in _evaluations(entry.run.result)]
+            result = entry.run.result
+            own = {"entry": entry, "standing": entry.standing, "leaks": result.leaks}
+            about = _settings(entry) | shared | own | {"guess": 1 / len(result.classes)}
+            rows += [about | found for found in _evaluations(result)]
     table = pd.DataFrame(rows).assign(half=0.5)
     table["kind"] = pd.Series([row["kind"] for row in rows], dtype=object)  # not as plain text
     return table.reindex(columns=list(dict.fromkeys([*table.columns, *FIGURES])))
@@ -94,22 +90,10 @@ def view(table: pd.DataFrame, figure: str) -> pd.DataFrame:
     """The rows with this figure as `value`, beside `low`, `high`, `spread`, `unseen`, `chance`."""
     own = FIGURES[figure]
     found = table[table[figure].notna()]
-    sources = {
-        "low": own.low,
-        "high": own.high,
-        "spread": own.std,
-        "unseen": own.unseen,
-        "chance": own.chance,
-    }
-    columns = {name: found.get(source, np.nan) for name, source in sources.items()}
-    return found.assign(
-        value=found[figure], share=found.unseen_share if own.unseen else np.nan, **columns
-    )
-
-
-def records(table: pd.DataFrame) -> list[Any]:
-    """Its rows, with the columns as attributes."""
-    return list(table.itertuples())
+    beside = ("low", "high", "spread", "unseen", "chance")
+    columns = {name: found.get(getattr(own, name), np.nan) for name in beside}
+    share = found.unseen_share if own.unseen else np.nan
+    return found.assign(value=found[figure], share=share, **columns)
 
 
 def metrics_in(table: pd.DataFrame) -> dict[str, tuple[str, str]]:
@@ -124,74 +108,61 @@ def metrics_in(table: pd.DataFrame) -> dict[str, tuple[str, str]]:
 
 
 def _evaluations(result: Result) -> Iterator[dict[str, Any]]:
-    guess = 1 / len(result.classes)
     for e in result.singles:
-        counts, figures = e.confusion, dict(e.figures)
-        if e.kind.exact:
-            del figures["ci_low"], figures["ci_high"]
-        elif "balanced_accuracy" in figures:
-            figures["balanced_low"], figures["balanced_high"] = counts.balanced_interval
+        counts = e.confusion
+        row = {"evaluation": e.name, "kind": e.kind, "key": e.key, "rows": counts.rows}
+        if "balanced_accuracy" in e.reported and not e.kind.exact:
+            row["balanced_low"], row["balanced_high"] = counts.balanced_interval
         if e.recordings:
-            figures["recording_low"], figures["recording_high"] = e.recordings.interval
-        about = {"evaluation": e.name, "kind": e.kind, "key": e.key, "rows": counts.rows}
-        yield about | figures | {"guess": guess, "unbalanced": counts.unbalanced}
+            row["recording_low"], row["recording_high"] = e.recordings.interval
+        yield row | e.reported | {"unbalanced": counts.unbalanced}
     if splits := result.of(Kind.SPLIT):
-        about = {
-            "evaluation": "splits",
-            "kind": Kind.SPLIT,
-            "key": (len(splits),),
-            "rows": splits[0].confusion.rows,
-        }
-        yield about | result.split_figures | {"guess": guess, "unbalanced": result.unbalanced}
+        row = {"evaluation": "splits", "kind": Kind.SPLIT, "key": (len(splits),)}
+        row |= {"rows": splits[0].confusion.rows, "unbalanced": result.unbalanced}
+        yield row | result.split_figures
 
 
 def _settings(entry: Entry) -> dict[str, Any]:
     """With the user's tags, and the wavelet's family."""
     identity = entry.run.identity
-    settings = dict(identity.params) | {
-        f"tags.{name}": value for name, value in identity.tags.items()
-    }
+    settings = dict(identity.params) | {f"tags.{k}": v for k, v in identity.tags.items()}
     if "wavelet" in settings:
         settings["family"] = settings["wavelet"].rstrip("0123456789.")
     return settings
 
 
-def _replaces(later: Group, earlier: Group) -> bool:
-    """The same settings give other data after a file or a plug-in was edited."""
-    new, old = later.latest.identity, earlier.latest.identity
-    if later.latest.started <= earlier.latest.started or new.data_name != old.data_name:
+def _replaces(later: Run, earlier: Run) -> bool:
+    """Whether the same settings gave other data, as they do after a file or a plug-in is edited."""
+    new, old = later.identity, earlier.identity
+    if later.started <= earlier.started or new.data_name != old.data_name:
         return False
     if new.rows_id and old.rows_id and new.rows_id != old.rows_id:
         return True
-    if later.latest.is_nested != earlier.latest.is_nested:
-        return False
-    splits = [
-        {k: v for k, v in own.params.items() if k.startswith("protocol")} for own in (new, old)
-    ]
-    return splits[0] == splits[1]
+    same_protocol = settings_of(new.params, "protocol") == settings_of(old.params, "protocol")
+    return same_protocol and later.is_nested == earlier.is_nested
+
+
+def settings_of(params: Mapping[str, str], start: str) -> dict[str, str]:
+    """The parameters whose keys start like this."""
+    return {key: value for key, value in params.items() if key.startswith(start)}
 
 
 def _source(identity: Identity) -> str:
-    """A file's columns, or ranges of one rule, are views of the same rows."""
-    own = {key: value for key, value in identity.params.items() if key.startswith("task")}
-    return own.get("task.path") or repr(
-        {k: v for k, v in own.items() if not k.endswith(FINGERPRINT)}
-    )
+    """The file or the rule behind a data set. Its columns or its ranges are views of it."""
+    own = settings_of(identity.params, "task")
+    rule = {key: value for key, value in own.items() if not key.endswith(FINGERPRINT)}
+    return own.get("task.path") or repr(rule)
 
 
 def data_words(identity: Identity) -> str:
     """A data set's name without folders."""
-    params = identity.params
-    if "task.path" not in params:
+    if "task.path" not in identity.params:
         return identity.data_name
-    own = [
-        k
-        for k in params
-        if k.startswith("task.")
-        and k not in (*PATH_KEYS, *CUT_KEYS, *_UNSAID)
-        and not k.endswith(FINGERPRINT)
-    ]
-    return " ".join([file_name(params["task.path"]), *(f"{k[5:]}={params[k]}" for k in own)])
+    words = [file_name(identity.params["task.path"])]
+    for key, value in settings_of(identity.params, "task.").items():
+        if key not in _NOT_IN_A_NAME and not key.endswith(FINGERPRINT):
+            words.append(f"{key.removeprefix('task.')}={value}")
+    return " ".join(words)
 
 
 def file_name(path: str) -> str:
@@ -215,10 +186,8 @@ def shown_values(table: pd.DataFrame, key: str) -> dict[str, str]:
 
 
 def settings_in(table: pd.DataFrame) -> list[str]:
-    return [
-        *dict.fromkeys(key for entry in table.entry.unique() for key in _settings(entry)),
-        DATA_SET,
-    ]
+    keys = dict.fromkeys(key for entry in table.entry.unique() for key in _settings(entry))
+    return [*keys, DATA_SET]
 
 
 def evaluations_in(table: pd.DataFrame) -> list[pd.DataFrame]:

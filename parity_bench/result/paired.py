@@ -1,5 +1,6 @@
 """Paired tests of whether two configurations differ. A difference is first less second."""
 
+import gc
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, SupportsFloat
@@ -14,7 +15,12 @@ from parity_bench.result.confusion import Z
 ALPHA = 0.05
 MCNEMAR, SCORE, CORRECTED_T = "McNemar", "balanced score", "corrected t"
 BY_GROUP = "balanced score on folds"
-PLACES = {CORRECTED_T: "over the splits", BY_GROUP: "over the groups"}  # others are on test rows
+PLACES = {
+    CORRECTED_T: "over the splits",
+    MCNEMAR: "on the test rows",
+    SCORE: "on the test rows",
+    BY_GROUP: "over the groups",
+}
 # A model's scores on two overlapping splits agree for two reasons: shared test rows, which Nadeau
 # and Bengio allow for, and rows that swap between training and test, which can add as much again.
 _WHOLE_OVERLAP = 2
@@ -54,10 +60,9 @@ def on_rows(first: Hits, second: Hits, share: float = 1) -> Difference | None:
     sizes = np.bincount(first.labels)
     if np.count_nonzero(sizes) < 2:
         return None
-    plain = (
-        first.groups is None and share == 1 and first.correct.dtype == second.correct.dtype == bool
-    )
-    if plain and np.ptp(sizes) <= 1:  # balanced accuracy is then accuracy
+    single_runs = first.correct.dtype == second.correct.dtype == bool
+    independent = first.groups is None and share == 1
+    if single_runs and independent and np.ptp(sizes) <= 1:  # balanced accuracy is then accuracy
         return mcnemar(first.correct, second.correct)
     return balanced_score(first, second, share)
 
@@ -85,19 +90,22 @@ def balanced_score(first: Hits, second: Hits, share: float) -> Difference | None
     variance is at most `d` times one row's weight larger. The test uses that bound, as Wilson's
     interval does for a proportion.
     """
-    (ours, our_residuals), (theirs, their_residuals) = map(_residuals, (first, second))
-    value, residuals = round(ours - theirs, 12), our_residuals - their_residuals
+    ours, our_residuals = _residuals(first)
+    theirs, their_residuals = _residuals(second)
+    value = round(ours - theirs, 12)
+    residuals = our_residuals - their_residuals
     if (count := len(residuals)) < 2:
         return None
     variance = np.square(residuals).sum() * count / (count - 1) / share
-    step, t = first.weights.max() / share, special.stdtrit(count - 1, 1 - ALPHA / 2)
+    step = first.weights.max() / share
+    t = special.stdtrit(count - 1, 1 - ALPHA / 2)
     margin = t * t * step / 2 + t * np.sqrt(variance + (t * step / 2) ** 2)
     statistic = abs(value) / np.sqrt(variance + step * abs(value)) if value else 0
     return _difference(SCORE, value, value, margin, 2 * special.stdtr(count - 1, -statistic))
 
 
 def _residuals(hits: Hits) -> tuple[float, Floats]:
-    """The balanced accuracy, and what each independent unit adds to it beyond its due."""
+    """The balanced accuracy, and the residual of each independent unit: a row, or a group."""
     weights = hits.weights
     gains = hits.correct * weights
     if hits.groups is None:
@@ -127,7 +135,11 @@ def adjusted(p_values: Sequence[float], picked_from: int = 0) -> list[float]:
 
     if picked_from > len(p_values) or len(p_values) < 2:
         return [min(1, p * max(1, picked_from)) for p in p_values]
-    return list(multipletests(p_values, method="holm")[1].tolist())
+    gc.freeze()  # statsmodels runs the garbage collector, which would walk every object there is
+    try:
+        return list(multipletests(p_values, method="holm")[1].tolist())
+    finally:
+        gc.unfreeze()
 
 
 def _difference(

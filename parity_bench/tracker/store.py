@@ -11,7 +11,6 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from parity_bench.errors import InputError, StoreError
-from parity_bench.result.confusion import FOLD_SHARE
 from parity_bench.result.evaluation import Evaluation, Predictions
 from parity_bench.result.kinds import Kind
 from parity_bench.result.run import PATH_KEYS, Run
@@ -203,7 +202,7 @@ class Store:
 
 def _with_rows(evaluation: Evaluation, read: stored.Read, windows: bool) -> Evaluation:
     """Validation rows add to their counts only where they come in groups."""
-    grouped = windows or evaluation.confusion.effective not in (1, FOLD_SHARE)
+    grouped = windows or evaluation.confusion.is_grouped
     if evaluation.kind is Kind.TEST or (evaluation.kind is Kind.VALIDATION and grouped):
         return replace(
             evaluation, predictions=stored.read_predictions(read, evaluation, scores=False)
