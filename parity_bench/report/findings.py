@@ -27,8 +27,8 @@ AGAINST_CHANCE = {
 def findings(group: Group, rows: pd.DataFrame) -> list[str]:
     """The first is the headline. `rows` are the group's in the long table."""
     leader = group.leader
-    headline = f"{_headline(group)} {on_test(leader.run, group.unbalanced)}".strip()
-    found = [f"{headline} {terms.leak_warning(rows)}".strip()]
+    headline = [_headline(group), *on_test(leader.run, group.unbalanced), terms.leak_warning(rows)]
+    found = [" ".join(headline).strip()]
     if group.baseline:
         found.append(_against_baseline(group, group.baseline))
     elif group.ranked and leader.standing is Standing.ABOVE:
@@ -93,16 +93,16 @@ def _figure(evaluation: Evaluation, balanced: bool, with_interval: bool = False)
     return text
 
 
-def on_test(run: Run, balanced: bool) -> str:
-    """Empty without test rows, and for a nested search, whose headline has its test figure."""
-    if Kind.TEST not in run.result or run.is_nested:
-        return ""
-    test = run.result[Kind.TEST]
-    fair = f"balanced accuracy is {_figure(test, True)} and its " if balanced else ""
-    return (
-        f"On test its {fair}accuracy is {_figure(test, False, with_interval=True)}; always "
-        f"answering the largest class gives {test.confusion.baseline:.2%}."
-    )
+def on_test(run: Run, balanced: bool) -> Iterator[str]:
+    """Nothing for a nested search, whose headline has its test figure."""
+    if run.is_nested:
+        return
+    for test in run.result.of(Kind.TEST):
+        fair = f"balanced accuracy is {_figure(test, True)} and its " if balanced else ""
+        yield (
+            f"On test its {fair}accuracy is {_figure(test, False, with_interval=True)}; always "
+            f"answering the largest class gives {test.confusion.baseline:.2%}."
+        )
 
 
 def _runner_up(group: Group) -> Iterator[str]:

@@ -48,8 +48,9 @@ def run_table(result: Result) -> Table:
     rows[at:at] = _split_rows(result)
     headers = ["Scored on", "Rows", "Accuracy %", "95% interval", "Balanced %", "ROC AUC"]
     remarks = terms.of_kinds({e.kind for e in result.evaluations})
-    if Kind.TEST in result and (groups := result[Kind.TEST].groups) is not None:
-        remarks.insert(0, terms.GROUPS.format(len(np.unique(groups))))
+    for test in result.of(Kind.TEST):
+        if test.groups is not None:
+            remarks.insert(0, terms.GROUPS.format(len(np.unique(test.groups))))
     if len(sizes := [e.confusion.accuracy for e in result.of(Kind.SIZE)]) > 1:
         remarks.append(f"Spread over the training sizes: {100 * np.ptp(sizes):.2f} points.")
     if any(e.unseen for e in result.evaluations):

@@ -3,19 +3,22 @@
 import base64
 import io
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from functools import cached_property
 from math import ceil
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
+from parity_bench.forks import in_background
+from parity_bench.parallel import workers
 from parity_bench.report import escape
 from parity_bench.report.canvas import STYLE
 from parity_bench.report.table import Table
 
+Files = dict[str, bytes]  # by relative path
 _LATEX_ROWS, _LATEX_CHARACTERS = 26, 125
 _TEMPLATES = Environment(
     loader=PackageLoader("parity_bench.report"),
@@ -54,21 +57,22 @@ class Plot:
     figure: Figure
     warning: str = ""
 
-    @cached_property
-    def files(self) -> dict[str, bytes]:
+    def files(self) -> Files:
+        figure = self.figure
         files = {}
         with rc_context(STYLE):
+            # Laid out once, here. With a layout engine, savefig would draw each format twice.
+            figure.set_dpi(STYLE["savefig.dpi"])
+            if engine := figure.get_layout_engine():
+                engine.execute(figure)
+            figure.set_layout_engine(None)
             if self.warning:
-                self.figure.text(
-                    0.5, 0, textwrap.fill(self.warning, 110), ha="center", va="top", color="#B00020"
-                )
+                text = textwrap.fill(self.warning, 110)
+                figure.text(0.5, 0, text, ha="center", va="top", color="#B00020")
             for suffix in ("png", "pdf"):
                 buffer = io.BytesIO()
-                self.figure.savefig(
-                    buffer, format=suffix, bbox_inches="tight" if self.warning else None
-                )
-                self.figure.set_layout_engine("none")  # laying out again would double the time
-                files[suffix] = buffer.getvalue()
+                figure.savefig(buffer, format=suffix, bbox_inches="tight" if self.warning else None)
+                files[f"figures/{self.name}.{suffix}"] = buffer.getvalue()
         return files
 
 
@@ -76,22 +80,28 @@ class Plot:
 Block = Heading | Contents | Table | Plot | str | list[str]
 
 
-def render(stem: str, title: str, blocks: Sequence[Block]) -> dict[str, bytes]:
+def render(stem: str, title: str, blocks: Sequence[Block]) -> Files:
     """The page as HTML and Markdown, and its figures, by relative path."""
-    files = {
-        f"figures/{block.name}.{suffix}": content
-        for block in blocks
-        if isinstance(block, Plot)
-        for suffix, content in block.files.items()
-    }
-    for suffix in ("html", "md"):
-        text = _TEMPLATES.get_template(f"page.{suffix}").render(title=title, blocks=blocks)
-        files[f"{stem}.{suffix}"] = text.encode()
-    return files
+    with saving(blocks) as figures:
+        return render_with(figures, stem, title, blocks)
 
 
-def render_markdown(blocks: Sequence[Block]) -> bytes:
-    return _TEMPLATES.get_template("page.md").render(title="", blocks=blocks).lstrip().encode()
+def saving(blocks: Iterable[Block]) -> AbstractContextManager[Iterator[Files]]:
+    """Start to save the plots among the blocks, in processes: Matplotlib is not thread-safe."""
+    return in_background([block.files for block in blocks if isinstance(block, Plot)], workers())
+
+
+def render_with(figures: Iterable[Files], stem: str, title: str, blocks: Sequence[Block]) -> Files:
+    """Like `render`, for a page whose `figures` are already being saved."""
+    files = {f"{stem}.md": render_markdown(blocks, title)}
+    for saved in figures:
+        files |= saved
+    html = _TEMPLATES.get_template("page.html").render(title=title, blocks=blocks, files=files)
+    return files | {f"{stem}.html": html.encode()}
+
+
+def render_markdown(blocks: Sequence[Block], title: str = "") -> bytes:
+    return _TEMPLATES.get_template("page.md").render(title=title, blocks=blocks).lstrip().encode()
 
 
 def render_latex(tables: Sequence[Table]) -> bytes:

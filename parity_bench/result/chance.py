@@ -54,10 +54,10 @@ def evidence(result: Result, nested: bool = False) -> Evidence | None:
     """
     if Kind.VALIDATION not in result and result.splits():
         return _on_splits(result)
-    kind = Kind.VALIDATION if Kind.VALIDATION in result and not nested else Kind.TEST
-    if kind not in result:
+    validation = [] if nested else result.of(Kind.VALIDATION)
+    if not (found := validation or result.of(Kind.TEST)):
         return None
-    scored = result[kind]
+    scored = found[0]
     rows = scored.predictions
     if rows is None or rows.group is None:
         return on_rows(scored.confusion, None, scored.confusion.effective)

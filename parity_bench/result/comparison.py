@@ -163,8 +163,8 @@ def _differences(first: Side, second: Side) -> list[paired.Difference]:
 
 
 def _has_only_folds_of_groups(result: Result) -> bool:
-    grouped = any(e.groups is not None for e in result.of(Kind.VALIDATION))
-    return grouped and Kind.TEST not in result
+    only_folds = Kind.VALIDATION in result and Kind.TEST not in result
+    return only_folds and result[Kind.VALIDATION].groups is not None
 
 
 def _on_rows(first: Side, second: Side, kind: Kind) -> list[paired.Difference]:

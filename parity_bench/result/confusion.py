@@ -1,5 +1,6 @@
 """Counts of true against predicted classes, and the figures that follow from them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import lcm, nan
@@ -142,14 +143,28 @@ class Confusion:
 
     @cached_property
     def _wilson(self) -> Floats:
-        """The lower and the upper ends for the accuracy, the balanced accuracy and each recall."""
-        from statsmodels.stats.proportion import proportion_confint
+        return _wilson_ends([self])[0]
 
-        recalls = [hits / size for hits, size in self._classes]
-        shares = np.array([self.accuracy, self.balanced_accuracy, *recalls])
-        rows = self.effective * np.array([self.rows, self.rows, *self.sizes[self.sizes > 0]])
-        low, high = proportion_confint(shares * rows, rows, method="wilson")
-        return np.array([np.minimum(low, shares), np.maximum(high, shares)])
+    @staticmethod
+    def prepare_intervals(many: Sequence["Confusion"]) -> None:
+        """Compute their intervals in one call, which takes a tenth of the time of a call each."""
+        for one, ends in zip(many, _wilson_ends(many) if many else [], strict=True):
+            vars(one)["_wilson"] = ends
+
+
+def _wilson_ends(many: Sequence[Confusion]) -> list[Floats]:
+    """For each, the lower and upper ends of its accuracy, its balanced accuracy and its recalls."""
+    from statsmodels.stats.proportion import proportion_confint
+
+    proportions, ends = [], []
+    for one in many:
+        recalls = [(hits / size, size) for hits, size in one._classes]
+        own = [(one.accuracy, one.rows), (one.balanced_accuracy, one.rows), *recalls]
+        proportions += [(share, rows * one.effective) for share, rows in own]
+        ends.append(len(proportions))
+    shares, sizes = np.array(proportions).T
+    low, high = proportion_confint(shares * sizes, sizes, method="wilson")
+    return np.hsplit(np.array([np.minimum(low, shares), np.maximum(high, shares)]), ends[:-1])
 
 
 def _effective_share(correct: Mask, groups: Rows, of_folds: bool) -> float:

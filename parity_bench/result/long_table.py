@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from parity_bench.result.comparison import Entry, Group
+from parity_bench.result.confusion import Confusion
 from parity_bench.result.evaluation import SPLIT_METRICS, Result
 from parity_bench.result.kinds import Key, Kind
 from parity_bench.result.run import CUT_KEYS, FINGERPRINT, PATH_KEYS, Identity, Run
@@ -68,6 +69,8 @@ def long_table(groups: Sequence[Group]) -> pd.DataFrame:
     """
     identities = [group.latest.identity for group in groups]
     names = short_names({own.data_name: data_words(own) for own in identities})
+    singles = [e for group in groups for run in group.runs for e in run.result.singles]
+    Confusion.prepare_intervals([e.confusion for e in singles if not e.kind.exact])
     rows = []
     for number, (group, identity) in enumerate(zip(groups, identities, strict=True), start=1):
         shared = {
