@@ -1,8 +1,10 @@
 """Which runs of an experiment count: the latest finished one of each configuration."""
 
+import gc
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import PurePath
 
@@ -11,6 +13,7 @@ from parity_bench.result.run import PATH_KEYS, SEARCH, SEARCH_FILE, Run, Selecti
 from parity_bench.tracker import format as stored
 from parity_bench.tracker import format1
 from parity_bench.tracker.causes import explained
+from parity_bench.tracker.read_ahead import every_run
 from parity_bench.tracker.store import Store, is_format1, params_of, why_not
 
 # isort: split
@@ -25,8 +28,11 @@ def select(
 
     `baseline` is a run's id or a filter. Its runs are added, whatever the other two say.
     """
-    with explained(store.location):
-        whole = list(store.search("", ViewType.ALL))
+    with (
+        explained(store.location),
+        _without_collections(),
+        every_run(store, ahead=not (where or sweep)) as (whole, read_ahead),
+    ):
         every = _of_sweep(whole, sweep) if sweep else whole
         repeats = _repeats([run for run in every if not why_not(run)])
         # The filter comes second, or it could bring back a run that a later one replaced.
@@ -41,23 +47,33 @@ def select(
         chosen |= baselines
         runs = [
             _with_disagreement(run, repeats.get(run.run_id) or [chosen[run.run_id]])
-            for run in store.load(list(chosen.values()), with_rows=True)
+            for run in store.load(list(chosen.values()), with_rows=True, read_ahead=read_ahead)
         ]
         left_out["with missing or damaged artifacts"] = len(chosen) - len(runs)
-        winners = [
-            r
-            for r in every
-            if (r.data.params.get("protocol") == "selected" or SEARCH in r.data.params)
-            and not why_not(r)
-        ]
-        tables = (
-            (run, store.file(run, SEARCH_FILE)) for run in store.load(winners, with_rows=True)
-        )
+        winners = store.load([run for run in every if _is_search(run)], with_rows=True)
+        tables = ((run, store.file(run, SEARCH_FILE)) for run in winners)
         searches = [(run, table) for run, table in tables if table]
         selection = Selection(runs, +left_out, searches, set(baselines))
         if not runs:
             raise InputError(_nothing_found(store, where, selection))
     return selection
+
+
+@contextmanager
+def _without_collections() -> Iterator[None]:
+    """Reading makes many objects and few cycles, and collecting would take half of its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+def _is_search(run: MlflowRun) -> bool:
+    params = run.data.params
+    return not why_not(run) and (params.get("protocol") == "selected" or SEARCH in params)
 
 
 def _baselines(

@@ -3,7 +3,7 @@
 import os
 import re
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
@@ -11,7 +11,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from parity_bench.errors import InputError, StoreError
-from parity_bench.result.evaluation import Evaluation, Predictions
+from parity_bench.result.evaluation import Predictions, Result
 from parity_bench.result.kinds import Kind
 from parity_bench.result.run import PATH_KEYS, Run
 from parity_bench.tracker import format as stored
@@ -29,8 +29,10 @@ from mlflow.store.artifact.artifact_repository_registry import get_artifact_repo
 from mlflow.utils.file_utils import local_file_uri_to_path
 
 # Format 3 only adds to format 2.
-_READERS = {format1.VERSION: format1.read_result} | dict.fromkeys("23", stored.read_result)
-_DAMAGE = (FileNotFoundError, ValueError, KeyError, TypeError, AttributeError)
+READERS = {format1.VERSION: format1.read_result} | dict.fromkeys("23", stored.read_result)
+DAMAGE = (FileNotFoundError, ValueError, KeyError, TypeError, AttributeError)
+PAGE = 250  # runs; small enough that the first can be read while the others are listed
+Scored = dict[str, Predictions]  # by the evaluation's name
 
 
 class Store:
@@ -43,7 +45,7 @@ class Store:
         with explained(location):
             self.client = connect(location, write)
             self.experiment_ids = self._find_experiments()
-            newer = " and ".join(f"tags.`{stored.FORMAT_TAG}` != '{known}'" for known in _READERS)
+            newer = " and ".join(f"tags.`{stored.FORMAT_TAG}` != '{known}'" for known in READERS)
             for run in self.client.search_runs(self.experiment_ids, newer, max_results=1):
                 raise StoreError(
                     f"{location} holds results in format {run.data.tags[stored.FORMAT_TAG]}, from "
@@ -80,7 +82,7 @@ class Store:
                 return stored.read_predictions(
                     partial(self.artifact, run.run_id), run.result[evaluation]
                 )
-            except _DAMAGE:
+            except DAMAGE:
                 raise StoreError(
                     f"{stored.predictions_file(evaluation)} of the run {run.run_id} is missing or "
                     f"damaged. Repeat it: {run.identity.command}"
@@ -100,7 +102,9 @@ class Store:
         seen: set[str] = set()
         while True:
             try:
-                page = self.client.search_runs(self.experiment_ids, where, view, page_token=token)
+                page = self.client.search_runs(
+                    self.experiment_ids, where, view, max_results=PAGE, page_token=token
+                )
             except MlflowException as error:
                 if error.error_code != "INVALID_PARAMETER_VALUE":
                     raise
@@ -114,39 +118,54 @@ class Store:
             if not (token := page.token):
                 return
 
-    def load(self, runs: Sequence[MlflowRun], with_rows: bool = False) -> list[Run]:
-        """Those of the runs that are whole. `with_rows` adds the predictions that tests need."""
+    def load(
+        self,
+        runs: Sequence[MlflowRun],
+        with_rows: bool = False,
+        read_ahead: Callable[[str], Scored | None] = lambda run_id: None,
+    ) -> list[Run]:
+        """Those of the runs that are whole. `with_rows` adds the predictions that tests need.
+
+        `read_ahead` gives those predictions for a run's id, if they have been read already.
+        """
 
         def load(run: MlflowRun) -> Run | None:
             try:
-                return self._load(run, with_rows)
-            except _DAMAGE:
+                found = self._load(run)
+                return self._with_rows(found, read_ahead(found.run_id)) if with_rows else found
+            except DAMAGE:
                 return None
 
         with ThreadPoolExecutor(8 if self.location.is_http else 1) as pool:
             return list(filter(None, pool.map(load, runs)))
 
-    def _load(self, run: MlflowRun, with_rows: bool) -> Run:
-        tags, run_id, version = run.data.tags, run.info.run_id, run.data.tags[stored.FORMAT_TAG]
+    def _with_rows(self, run: Run, rows: Scored | None) -> Run:
+        if rows is None:
+            read = partial(self.artifact, run.run_id)
+            rows = read_scored(run.result, read, "task.window" in run.identity.params)
+        evaluations = tuple(
+            replace(e, predictions=rows[e.name]) if e.name in rows else e
+            for e in run.result.evaluations
+        )
+        return replace(run, result=replace(run.result, evaluations=evaluations))
+
+    def _load(self, run: MlflowRun) -> Run:
+        tags, run_id = run.data.tags, run.info.run_id
+        version = tags[stored.FORMAT_TAG]
         self._artifact_uris[run_id] = run.info.artifact_uri
-        read = partial(self.artifact, run_id)
-        result = _READERS[version](read)
-        if with_rows:
-            result = replace(
-                result,
-                evaluations=tuple(
-                    _with_rows(e, read, "task.window" in run.data.params)
-                    for e in result.evaluations
-                ),
-            )
+        result = READERS[version](partial(self.artifact, run_id))
         identity = stored.read_identity(run.info.run_name, params_of(run), tags)
-        provenance = {
-            key: value for key, value in tags.items() if key.startswith(stored.PROVENANCE)
-        }
-        started, launch = run.info.start_time / 1000, tags.get(stored.LAUNCH_TAG, "")
-        folder, logged = tags.get(stored.FOLDER_TAG), dict(run.data.metrics)
-        result, older = replace(result, notes=tuple(identity.notes)), version != stored.VERSION
-        return Run(identity, result, run_id, provenance, started, launch, folder, logged, older)
+        return Run(
+            identity,
+            replace(result, notes=tuple(identity.notes)),
+            run_id,
+            provenance={k: v for k, v in tags.items() if k.startswith(stored.PROVENANCE)},
+            started=run.info.start_time / 1000,
+            launch=tags.get(stored.LAUNCH_TAG, ""),
+            folder=tags.get(stored.FOLDER_TAG),
+            logged=dict(run.data.metrics),
+            is_older=version != stored.VERSION,
+        )
 
     def artifact_folder(self, uri: str) -> Path | None:
         """A run's folder, or None where the tracking server serves it. No other host is asked."""
@@ -200,14 +219,13 @@ class Store:
         return [str(found.experiment_id)]
 
 
-def _with_rows(evaluation: Evaluation, read: stored.Read, windows: bool) -> Evaluation:
-    """Validation rows add to their counts only where they come in groups."""
-    grouped = windows or evaluation.confusion.is_grouped
-    if evaluation.kind is Kind.TEST or (evaluation.kind is Kind.VALIDATION and grouped):
-        return replace(
-            evaluation, predictions=stored.read_predictions(read, evaluation, scores=False)
-        )
-    return evaluation
+def read_scored(result: Result, read: stored.Read, windows: bool) -> Scored:
+    """The predictions that tests need. Validation rows add to their counts only in groups."""
+    return {
+        e.name: stored.read_predictions(read, e, scores=False)
+        for e in result.of(Kind.VALIDATION, Kind.TEST)
+        if e.kind is Kind.TEST or windows or e.confusion.is_grouped
+    }
 
 
 def params_of(run: MlflowRun) -> dict[str, str]:
