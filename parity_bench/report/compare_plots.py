@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from functools import partial
 
 import pandas as pd
 
@@ -56,7 +57,7 @@ def group_plots(group: Group, rows: pd.DataFrame, prefix: str) -> Iterator[Plot]
             if spread := entry.run.result.splits(group.unbalanced, unseen):
                 spreads[name] = spread.values
     if spreads:
-        figure = plots.spreads(spreads, "", scale)
+        figure = partial(plots.spreads, spreads, "", scale)
         yield Plot(f"{prefix}-splits", f"Each of the splits{ending}", figure)
 
     labels, ending = _first(group, MOST_SERIES)
@@ -67,7 +68,8 @@ def group_plots(group: Group, rows: pd.DataFrame, prefix: str) -> Iterator[Plot]
     for kinds, name, what, caption in _CURVES:
         if shown.kind.isin(kinds).any():
             along = [*kinds, Kind.TEST] if kinds[0].frozen else kinds
-            figure = plots.lines(series, list(_ticks(shown[shown.kind.isin(along)])), what, scale)
+            ticks = list(_ticks(shown[shown.kind.isin(along)]))
+            figure = partial(plots.lines, series, ticks, what, scale)
             yield Plot(f"{prefix}-{name}", caption + ending, figure, warning)
     yield _confusions(group, f"{prefix}-confusion", warning)
 
@@ -95,7 +97,7 @@ def _confusions(group: Group, name: str, warning: str) -> Plot:
                 matrices[label + _UNSEEN] = found.unseen
     where = "The first split" if like.kind is Kind.SPLIT else one_line(title(like.kind, like.key))
     caption = f"Confusion matrices of {like.confusion.rows:,} scored rows ({where.lower()}){ending}"
-    figure = grids.confusions(matrices, group.latest.result.classes.names)
+    figure = partial(grids.confusions, matrices, group.latest.result.classes.names)
     return Plot(name, caption, figure, warning)
 
 

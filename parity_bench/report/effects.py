@@ -4,6 +4,7 @@
 """
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from statistics import fmean
 
 import pandas as pd
@@ -58,7 +59,7 @@ def effects_plot(found: Sequence[Effect], measure: str, prefix: str) -> Iterator
         caption += f" Of many values, the best and worst {half} are shown."
     if shown:
         ends = {key: dict(leads[:half] + leads[-half:]) for key, leads in shown.items()}
-        yield Plot(f"{prefix}-effects", caption, plots.effects(ends, measure))
+        yield Plot(f"{prefix}-effects", caption, partial(plots.effects, ends, measure))
 
 
 def heat_map(rows: pd.DataFrame, keys: Sequence[str], measure: str, name: str) -> Iterator[Plot]:
@@ -97,5 +98,5 @@ def heat_map(rows: pd.DataFrame, keys: Sequence[str], measure: str, name: str) -
         caption += f" {len(rows) - len(drawn):,} of {len(rows):,} are not drawn."
     if drawn.share.notna().any():
         caption += " In parentheses: unseen rows."
-    figure = grids.heat_maps(panels, (down, along), measure, (rows.chance.min(), 1))
+    figure = partial(grids.heat_maps, panels, (down, along), measure, (rows.chance.min(), 1))
     yield Plot(name, caption, figure, terms.leak_warning(drawn))

@@ -3,7 +3,7 @@
 import base64
 import io
 import textwrap
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from math import ceil
@@ -11,6 +11,7 @@ from math import ceil
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 from matplotlib import rc_context
 from matplotlib.figure import Figure
+from PIL import Image
 
 from parity_bench.forks import in_background
 from parity_bench.parallel import workers
@@ -33,6 +34,7 @@ _TEMPLATES.filters |= {
     "tex": escape.latex,
     "anchor": escape.anchor,
     "kind": lambda block: type(block).__name__,
+    "inches_high": lambda png: Image.open(io.BytesIO(png)).height / STYLE["savefig.dpi"],
     "base64": lambda content: base64.b64encode(content).decode(),
 }
 
@@ -50,12 +52,19 @@ class Contents:
 
 @dataclass(frozen=True)
 class Plot:
-    """A figure, saved under `figures/<name>` as PNG and PDF. A `warning` is drawn into it."""
+    """A figure, saved under `figures/<name>` as PNG and PDF. A `warning` is drawn into it.
+
+    `drawing` may be a function that makes the figure, in the process that then saves it.
+    """
 
     name: str
     caption: str
-    figure: Figure
+    drawing: Figure | Callable[[], Figure]
     warning: str = ""
+
+    @property
+    def figure(self) -> Figure:
+        return self.drawing if isinstance(self.drawing, Figure) else self.drawing()
 
     def files(self) -> Files:
         figure = self.figure

@@ -71,7 +71,7 @@ def long_table(groups: Sequence[Group]) -> pd.DataFrame:
     names = short_names({own.data_name: data_words(own) for own in identities})
     singles = [e for group in groups for run in group.runs for e in run.result.singles]
     Confusion.prepare_intervals([e.confusion for e in singles if not e.kind.exact])
-    rows = []
+    runs = []
     for number, (group, identity) in enumerate(zip(groups, identities, strict=True), start=1):
         shared = {
             "group": number,
@@ -82,9 +82,10 @@ def long_table(groups: Sequence[Group]) -> pd.DataFrame:
         for entry in group.entries:
             result = entry.run.result
             own = {"entry": entry, "standing": entry.standing, "leaks": result.leaks}
-            about = _settings(entry) | shared | own | {"guess": 1 / len(result.classes)}
-            rows += [about | found for found in _evaluations(result)]
-    table = pd.DataFrame(rows).assign(half=0.5)
+            runs.append(_settings(entry) | shared | own | {"guess": 1 / len(result.classes)})
+    entries = [entry for group in groups for entry in group.entries]
+    rows = [{"entry": entry} | row for entry in entries for row in _evaluations(entry.run.result)]
+    table = pd.DataFrame(rows).merge(pd.DataFrame(runs), "left", on="entry").assign(half=0.5)
     table["kind"] = pd.Series([row["kind"] for row in rows], dtype=object)  # not as plain text
     return table.reindex(columns=list(dict.fromkeys([*table.columns, *FIGURES])))
 
@@ -102,12 +103,14 @@ def view(table: pd.DataFrame, figure: str) -> pd.DataFrame:
 def metrics_in(table: pd.DataFrame) -> dict[str, tuple[str, str]]:
     """For each stored metric's name, its evaluation and its figure."""
     having = table.groupby(["evaluation", "kind"], sort=False)[list(FIGURES)].count()
-    return {
-        SPLIT_METRICS.get(figure, "") if kind == Kind.SPLIT else f"{name}_{figure}": (name, figure)
-        for (name, kind), counts in zip(having.index, having.to_dict("records"), strict=True)
-        for figure in FIGURES
-        if counts[figure] and (kind != Kind.SPLIT or figure in SPLIT_METRICS)
-    }
+    found = {}
+    for (name, kind), counts in zip(having.index, having.to_dict("records"), strict=True):
+        for figure in filter(counts.get, FIGURES):
+            if kind != Kind.SPLIT:
+                found[f"{name}_{figure}"] = name, figure
+            elif figure in SPLIT_METRICS:
+                found[SPLIT_METRICS[figure]] = name, figure
+    return found
 
 
 def _evaluations(result: Result) -> Iterator[dict[str, Any]]:
