@@ -4,16 +4,9 @@ import itertools
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-# The command imports this module while it waits for the store, so what would load later loads now.
-import joblib  # noqa: F401
-import matplotlib.backends.backend_agg
-import matplotlib.backends.backend_pdf  # noqa: F401
 import pandas as pd
-import statsmodels.stats.contingency_tables
-import statsmodels.stats.multitest
-import statsmodels.stats.proportion  # noqa: F401
 
-from parity_bench.report import frames, page, paper, terms
+from parity_bench.report import frames, page, paper, preload, terms  # noqa: F401
 from parity_bench.report.across_sets import across_blocks, across_findings, across_table
 from parity_bench.report.findings import last_run, on_test
 from parity_bench.report.group_section import GroupSection

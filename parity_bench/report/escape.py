@@ -23,8 +23,8 @@ _LATEX = {character: "\\" + character for character in "#$%&_{}"} | {
     "*": "{*}",
     "-": "{-}",
 }
-# What pdfLaTeX can set without further packages.
-_TYPESET = re.compile("[ -~À-ÏÑ-Ýß-ïñ-ýÿ]")
+# Those, and any character that pdfLaTeX cannot set without further packages.
+_NOT_LATEX = re.compile(f"[{re.escape(''.join(_LATEX))}]|[^ -~À-ÏÑ-Ýß-ïñ-ýÿ]")
 
 
 def markdown(text: str | Cell) -> str:
@@ -39,6 +39,4 @@ def anchor(heading: str) -> str:
 
 
 def latex(text: str) -> str:
-    return "".join(
-        _LATEX.get(c) or (c if _TYPESET.match(c) else f"(U+{ord(c):04X})") for c in one_line(text)
-    )
+    return _NOT_LATEX.sub(lambda c: _LATEX.get(c[0]) or f"(U+{ord(c[0]):04X})", one_line(text))
