@@ -3,8 +3,7 @@
 import gc
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import PurePath
 
@@ -28,9 +27,11 @@ def select(
 
     `baseline` is a run's id or a filter. Its runs are added, whatever the other two say.
     """
+    # Reading the runs and sending them makes many objects and almost no cycles, and collecting
+    # would take half of the time. The store's process collects again once it opens its next store.
+    gc.disable()
     with (
         explained(store.location),
-        _without_collections(),
         every_run(store, ahead=not (where or sweep)) as (whole, read_ahead),
     ):
         every = _of_sweep(whole, sweep) if sweep else whole
@@ -57,18 +58,6 @@ def select(
         if not runs:
             raise InputError(_nothing_found(store, where, selection))
     return selection
-
-
-@contextmanager
-def _without_collections() -> Iterator[None]:
-    """Reading makes many objects and few cycles, and collecting would take half of its time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def _is_search(run: MlflowRun) -> bool:

@@ -1,5 +1,6 @@
 """Runs are listed page by page, while a second process reads their predictions."""
 
+import gc
 import sys
 
 import pytest
@@ -24,7 +25,8 @@ def writer(folder, monkeypatch):
         built = job(*QUICK, f"wavelet=db{number}")
         writer.start(identify(built))
         writer.finish(built.bench.run(), {})
-    return writer
+    yield writer
+    gc.enable()  # `select` leaves that to the store's process
 
 
 def predicted(selection):
