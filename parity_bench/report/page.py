@@ -3,18 +3,23 @@
 import base64
 import io
 import textwrap
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from math import ceil
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 from matplotlib import rc_context
 from matplotlib.figure import Figure
+from PIL import Image
 
+from parity_bench.forks import in_background
+from parity_bench.parallel import workers
 from parity_bench.report import escape
 from parity_bench.report.canvas import STYLE
 from parity_bench.report.table import Table
 
+Files = dict[str, bytes]  # by relative path
 _LATEX_ROWS, _LATEX_CHARACTERS = 26, 125
 _TEMPLATES = Environment(
     loader=PackageLoader("parity_bench.report"),
@@ -29,6 +34,7 @@ _TEMPLATES.filters |= {
     "tex": escape.latex,
     "anchor": escape.anchor,
     "kind": lambda block: type(block).__name__,
+    "inches_high": lambda png: Image.open(io.BytesIO(png)).height / STYLE["savefig.dpi"],
     "base64": lambda content: base64.b64encode(content).decode(),
 }
 
@@ -46,28 +52,36 @@ class Contents:
 
 @dataclass(frozen=True)
 class Plot:
-    """A figure, saved under `figures/<name>` as PNG and PDF. A `warning` is drawn into it."""
+    """A figure, saved under `figures/<name>` as PNG and PDF. A `warning` is drawn into it.
+
+    `drawing` may be a function that makes the figure, in the process that then saves it.
+    """
 
     name: str
     caption: str
-    figure: Figure
+    drawing: Figure | Callable[[], Figure]
     warning: str = ""
 
-    @cached_property
-    def files(self) -> dict[str, bytes]:
+    @property
+    def figure(self) -> Figure:
+        return self.drawing if isinstance(self.drawing, Figure) else self.drawing()
+
+    def files(self) -> Files:
+        figure = self.figure
         files = {}
         with rc_context(STYLE):
+            # Laid out once, here. With a layout engine, savefig would draw each format twice.
+            figure.set_dpi(STYLE["savefig.dpi"])
+            if engine := figure.get_layout_engine():
+                engine.execute(figure)
+            figure.set_layout_engine(None)
             if self.warning:
-                self.figure.text(
-                    0.5, 0, textwrap.fill(self.warning, 110), ha="center", va="top", color="#B00020"
-                )
+                text = textwrap.fill(self.warning, 110)
+                figure.text(0.5, 0, text, ha="center", va="top", color="#B00020")
             for suffix in ("png", "pdf"):
                 buffer = io.BytesIO()
-                self.figure.savefig(
-                    buffer, format=suffix, bbox_inches="tight" if self.warning else None
-                )
-                self.figure.set_layout_engine("none")  # laying out again would double the time
-                files[suffix] = buffer.getvalue()
+                figure.savefig(buffer, format=suffix, bbox_inches="tight" if self.warning else None)
+                files[f"figures/{self.name}.{suffix}"] = buffer.getvalue()
         return files
 
 
@@ -75,45 +89,41 @@ class Plot:
 Block = Heading | Contents | Table | Plot | str | list[str]
 
 
-def render(stem: str, title: str, blocks: Sequence[Block]) -> dict[str, bytes]:
+def render(stem: str, title: str, blocks: Sequence[Block]) -> Files:
     """The page as HTML and Markdown, and its figures, by relative path."""
-    files = {
-        f"figures/{block.name}.{suffix}": content
-        for block in blocks
-        if isinstance(block, Plot)
-        for suffix, content in block.files.items()
-    }
-    for suffix in ("html", "md"):
-        text = _TEMPLATES.get_template(f"page.{suffix}").render(title=title, blocks=blocks)
-        files[f"{stem}.{suffix}"] = text.encode()
-    return files
+    with saving(blocks) as figures:
+        return render_with(figures, stem, title, blocks)
 
 
-def render_markdown(blocks: Sequence[Block]) -> bytes:
-    return _TEMPLATES.get_template("page.md").render(title="", blocks=blocks).lstrip().encode()
+def saving(blocks: Iterable[Block]) -> AbstractContextManager[Iterator[Files]]:
+    """Start to save the plots among the blocks, in processes: Matplotlib is not thread-safe."""
+    return in_background([block.files for block in blocks if isinstance(block, Plot)], workers())
+
+
+def render_with(figures: Iterable[Files], stem: str, title: str, blocks: Sequence[Block]) -> Files:
+    """Like `render`, for a page whose `figures` are already being saved."""
+    files = {f"{stem}.md": render_markdown(blocks, title)}
+    for saved in figures:
+        files |= saved
+    html = _TEMPLATES.get_template("page.html").render(title=title, blocks=blocks, files=files)
+    return files | {f"{stem}.html": html.encode()}
+
+
+def render_markdown(blocks: Sequence[Block], title: str = "") -> bytes:
+    return _TEMPLATES.get_template("page.md").render(title=title, blocks=blocks).lstrip().encode()
 
 
 def render_latex(tables: Sequence[Table]) -> bytes:
     """A table is cut into pieces that each fit an article's page, even at 12 points."""
     pieces: list[Table] = []
     for table in tables:
-        count = -(-len(table.rows) // _LATEX_ROWS)
-        size, start = -(-len(table.rows) // count), len(pieces)
+        size = ceil(len(table.rows) / ceil(len(table.rows) / _LATEX_ROWS))
+        caption, label = table.caption, table.label
         for part in table.narrowed(_LATEX_CHARACTERS):
             for first in range(0, len(part.rows), size):
-                own = (
-                    table
-                    if len(pieces) == start
-                    else replace(table, caption="Continued.", label="")
-                )
+                rows = part.rows[first : first + size]
                 marked = [row - first for row in table.marked]
-                pieces.append(
-                    replace(
-                        part,
-                        rows=part.rows[first : first + size],
-                        caption=own.caption,
-                        marked=marked,
-                        label=own.label,
-                    )
-                )
+                pieces.append(Table(part.headers, rows, caption, part.keys, marked, label))
+                caption = "Continued."
+                label = ""
     return _TEMPLATES.get_template("tables.tex").render(tables=pieces).encode()
