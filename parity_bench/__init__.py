@@ -7,6 +7,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from parity_bench.api.explaining import explain as explain
+    from parity_bench.api.reporting import report as report
     from parity_bench.api.loading import load_model as load_model
     from parity_bench.api.loading import load_predictions as load_predictions
     from parity_bench.api.loading import load_runs as load_runs
@@ -28,11 +30,13 @@ _HOMES = {
     "VoteClassifier": "model.vote",
     "class_names": "task.classes",
     "evaluate": "api.running",
+    "explain": "api.explaining",
     "linear": "transform.bands",
     "load_model": "api.loading",
     "load_predictions": "api.loading",
     "load_runs": "api.loading",
     "pipeline": "api.running",
+    "report": "api.reporting",
     "search": "api.running",
     "sweep": "api.running",
 }

@@ -1,1 +1,1 @@
-"""The Python entry points. They share their runner with the commands."""
+"""The Python entry points. The commands share their code."""

@@ -22,7 +22,7 @@ def prepared(
     y: Any,
     groups: Any,
     steps: Mapping[str, Any],
-    config_dir: str | None = None,
+    sources: Sources | None = None,
 ) -> tuple[Composer, Parts, list[str]]:
     """A composer, what the jobs share, and the overrides that the call stands for."""
     for line in overrides:
@@ -33,8 +33,8 @@ def prepared(
         if isinstance(given, str | int | float):
             raise InputError(f'Give a setting as an override in quotes: "{group}={given}".')
         check_choice("argument", group, GROUPS)
-    sources = Sources(None if config_dir is None else str(config_dir))
-    is_own = sources.user_folders or "hydra.searchpath" in map(key_of, overrides)
+    sources = sources or Sources()
+    is_own = sources.flags or sources.user_folders or "hydra.searchpath" in map(key_of, overrides)
     composer = Composer.open(sources, overrides) if is_own else _built_in(sources)
     parts = Parts(composer.sources, steps)
     if X is not None or y is not None or groups is not None:

@@ -72,9 +72,10 @@ def load_model(
     location = Location.find(tracking_uri)
     with reading(location, None) as process:
         from parity_bench.api.inputs import prepared
+        from parity_bench.config.sources import Sources
         from parity_bench.jobs.rerun import Rerun
 
-        composer, parts, _ = prepared((), X, y, groups, steps, config_dir)
+        composer, parts, _ = prepared((), X, y, groups, steps, Sources(config_dir and str(config_dir)))
         rerun = Rerun.of(run_id, location, process.store, composer, parts)
         model = rerun.frozen_model()
     for group in rerun.changed_code:

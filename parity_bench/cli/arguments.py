@@ -68,16 +68,13 @@ def _run(parser: ArgumentParser) -> None:
 
 
 def _report(parser: ArgumentParser) -> None:
-    def keys(text: str) -> list[str]:
-        return list(dict.fromkeys(key.strip().removeprefix("params.") for key in text.split(",")))
-
     add = parser.add_argument
     add("--experiment", default=DEFAULT_EXPERIMENT, metavar="NAME", help=_DEFAULT)
     add("--filter", default="", metavar="EXPR", help="such as \"params.wavelet = 'db2'\"")
     add("--sweep", metavar="ID", help="only one command's runs: its id, or last")
     add("--baseline", default="", metavar="RUN_OR_FILTER", help="test each run against this one")
-    add("--rows", type=keys, default=[], metavar="KEY", help="adds a table by these settings")
-    add("--columns", type=keys, default=[], metavar="KEY", help="and these, such as task or family")
+    add("--rows", default=(), metavar="KEY", help="adds a table by these settings")
+    add("--columns", default=(), metavar="KEY", help="and these, such as task or family")
     add("--metric", metavar="NAME", help="what its cells hold; default: test accuracy")
     add(
         "--combine",

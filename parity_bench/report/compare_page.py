@@ -31,8 +31,8 @@ _SUMMARIES = (
 
 def report_files(
     title: str, limits: str, selection: Selection, request: paper.Request
-) -> dict[str, bytes]:
-    """`limits` says how the runs were filtered."""
+) -> tuple[list[str], dict[str, bytes]]:
+    """The findings, and the files by name. `limits` says how the runs were filtered."""
     groups, searches = groups_of(selection)
     table = long_table(groups)
     rows = [own for _, own in table.groupby("group")]
@@ -60,7 +60,7 @@ def report_files(
         files["runs.csv"] = frames.to_csv(frames.ranked_frame(groups))
         files["pairs.csv"] = frames.to_csv(frames.pairs_frame(groups))
         files["runs.tex"] = page.render_latex([part.board_for_a_paper for part in parts])
-        return page.render_with(figures, "report", title, blocks) | files
+        return opening, page.render_with(figures, "report", title, blocks) | files
 
 
 def _of_searches(searches: Sequence[Search]) -> Iterator[str]:

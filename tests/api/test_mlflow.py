@@ -13,6 +13,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
 from support import QUICK, bumps, cli, stored_runs, write_files, write_signals
 
+import parity_bench
 from parity_bench import load_model, load_runs, search, sweep
 from parity_bench.errors import InputError
 
@@ -152,3 +153,17 @@ def test_optuna_with_a_database_is_refused(refusal, tmp_path):
     typed = ["-m", "hydra/sweeper=optuna", "hydra.sweeper.storage=sqlite:///study.db"]
     assert "Leave out hydra.sweeper.storage" in refusal(*typed, *QUICK, "level=range(1,5)")
     assert list(tmp_path.iterdir()) == []
+
+
+def test_report_and_explain_are_functions_whose_pages_show_in_a_notebook(here, open_page):
+    sweep("protocol=holdout", "model=ridge", "level=1,2", X=X, y=y)
+    reported = parity_bench.report(out="paper", rows="level", sweep="last")
+    explained = parity_bench.explain("model=ridge", "feature=std", X=X, y=y)
+    assert reported.path == Path("paper/report.html")
+    assert (here / "paper/table.tex").exists()
+    for page in (reported, explained):
+        (here / "cell.html").write_text(page._repr_html_(), "utf-8")
+        shown = open_page(here / "cell.html").frame_locator("iframe").locator("body").inner_text()
+        assert page.findings[0] in shown
+    run_id = load_runs().run_id[0]
+    assert parity_bench.explain(run=run_id, X=X, y=y).findings[0].startswith("Validation")

@@ -65,7 +65,7 @@ def test_cells_hold_the_same_data_and_name_what_else_differs(grid):
 def test_the_page_opens_with_findings_contents_and_the_table_across_tasks(
     grid, open_page, tmp_path
 ):
-    files = report_files("Report", "", Selection(grid, {}), Request(["wavelet"], ["boundary"]))
+    _, files = report_files("Report", "", Selection(grid, {}), Request(["wavelet"], ["boundary"]))
     (tmp_path / "report.html").write_bytes(files["report.html"])
     shown = open_page(tmp_path / "report.html")
     headings = shown.locator("h2").all_inner_texts()

@@ -186,7 +186,7 @@ def test_views_of_one_file_count_as_one_data_set():
 def test_many_data_sets_give_a_short_summary(monkeypatch):
     monkeypatch.setattr(compare_page, "_PLOTTED_GROUPS", 0)
     runs = runs_of(*(f"task=shuffled task.seed={n}" for n in range(9)), level=[2, 3])
-    text = compare_page.report_files("", "", Selection(runs, {}), Request())["report.md"].decode()
+    text = compare_page.report_files("", "", Selection(runs, {}), Request())[1]["report.md"].decode()
     opening = text.partition("## Findings")[2].partition("Configurations:")[0]
     assert "No run is clearly better than chance in any of the 9 groups" in opening
     assert opening.count("\n- ") <= 4
