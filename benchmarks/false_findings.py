@@ -18,8 +18,8 @@ import numpy as np
 from tabulate import tabulate
 
 from parity_bench import Kind, Representation
+from parity_bench.compute.parallel import process_map
 from parity_bench.model.exact import Exact
-from parity_bench.parallel import process_map
 from parity_bench.protocol import trials
 from parity_bench.protocol.bench import pooled
 from parity_bench.result.across import across

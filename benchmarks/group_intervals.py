@@ -13,8 +13,8 @@ from itertools import product
 import numpy as np
 from tabulate import tabulate
 
+from parity_bench.compute.parallel import process_map
 from parity_bench.model.ridge import Ridge
-from parity_bench.parallel import process_map
 from parity_bench.result import chance
 from parity_bench.result.confusion import FOLD_SHARE, Confusion
 from parity_bench.result.paired import ALPHA, Hits

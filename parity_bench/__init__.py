@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from parity_bench.api.explaining import explain as explain
-    from parity_bench.api.reporting import report as report
     from parity_bench.api.loading import load_model as load_model
     from parity_bench.api.loading import load_predictions as load_predictions
     from parity_bench.api.loading import load_runs as load_runs
+    from parity_bench.api.reporting import report as report
     from parity_bench.api.running import evaluate as evaluate
     from parity_bench.api.running import pipeline as pipeline
     from parity_bench.api.running import search as search

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from parity_bench.arrays import Floats, Labels
+from parity_bench.compute.arrays import Floats, Labels
 
 Inputs = TypeVar("Inputs")
 Name = TypeVar("Name")

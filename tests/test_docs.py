@@ -108,7 +108,7 @@ def test_the_wheel_holds_every_file_and_its_command_works(installed, tmp_path):
     script = f"parity-bench {shlex.join(SWEEP)}\nparity-bench report"
     assert "84.26 [82.60, 85.79]" in shell(installed, tmp_path, script)
     assert (tmp_path / "reports/report.html").exists()
-    where = "python -c 'from parity_bench.options import CONF; print(CONF)'"
+    where = "python -c 'from parity_bench.options.files import CONF; print(CONF)'"
     assert shell(installed, tmp_path, where).startswith(str(installed.parent))
 
 

@@ -14,8 +14,8 @@ from parity_bench.config.parts import Parts
 from parity_bench.config.sources import Sources
 from parity_bench.errors import InputError, as_input_error
 from parity_bench.jobs.rerun import Rerun
-from parity_bench.report import output
-from parity_bench.report.written import Written
+from parity_bench.pages import output
+from parity_bench.pages.written import Written
 from parity_bench.result.run import digest
 from parity_bench.tracker.location import Location
 from parity_bench.tracker.process import reading
@@ -71,8 +71,8 @@ def _explained(job: Job, name: str, out: Path) -> Written:
         output.check(out, "explain", ["explain.html", "explain.md"])  # before the work
         found = explain(job.validation_bench, job.shared("protocol")["seed"], bit_details)
 
-    from parity_bench.report.conclusions import conclusions
-    from parity_bench.report.explain_page import explain_files
+    from parity_bench.pages.conclusions import conclusions
+    from parity_bench.pages.explain_page import explain_files
 
     files = explain_files(replace(identity, name=name), found)
     output.check(own, "explain", files)

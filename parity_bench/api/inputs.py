@@ -9,7 +9,7 @@ from parity_bench.config.parts import Parts
 from parity_bench.config.settings import GIVEN, GROUPS
 from parity_bench.config.sources import Sources
 from parity_bench.errors import InputError, check_choice
-from parity_bench.overrides import key_of
+from parity_bench.options.overrides import key_of
 from parity_bench.tracker.location import refuse_password
 
 # Composing takes longer than a small fit. Only a user's own files can change between two calls.

@@ -33,8 +33,8 @@ def load_runs(
         Only the runs of one command: its id, or "last".
     """
     with reading(Location.find(tracking_uri), experiment) as process:
-        from parity_bench.report.frames import ranked_frame
-        from parity_bench.report.searches import groups_of
+        from parity_bench.pages.frames import ranked_frame
+        from parity_bench.pages.searches import groups_of
 
         return ranked_frame(groups_of(process.select(filter_string, sweep)())[0])
 
@@ -47,7 +47,7 @@ def load_predictions(
     `evaluation` is test, val or in_sample. It is test by default, or val for a run of folds alone.
     """
     with reading(Location.find(tracking_uri), None) as process:
-        from parity_bench.report.frames import predictions_frame
+        from parity_bench.pages.frames import predictions_frame
 
         run = process.store.run(run_id)
         only_folds = "val" in run.result and "test" not in run.result
@@ -75,7 +75,9 @@ def load_model(
         from parity_bench.config.sources import Sources
         from parity_bench.jobs.rerun import Rerun
 
-        composer, parts, _ = prepared((), X, y, groups, steps, Sources(config_dir and str(config_dir)))
+        composer, parts, _ = prepared(
+            (), X, y, groups, steps, Sources(config_dir and str(config_dir))
+        )
         rerun = Rerun.of(run_id, location, process.store, composer, parts)
         model = rerun.frozen_model()
     for group in rerun.changed_code:

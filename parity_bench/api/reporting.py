@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from parity_bench.errors import check_choice
-from parity_bench.report import output
-from parity_bench.report.written import Written
+from parity_bench.pages import output
+from parity_bench.pages.written import Written
 from parity_bench.tracker.location import DEFAULT_EXPERIMENT, Location
 from parity_bench.tracker.process import reading
 
@@ -34,8 +34,8 @@ def report(
         selected = process.select(filter, sweep, baseline)
 
         # These load while the other process reads the store.
-        from parity_bench.report.compare_page import report_files
-        from parity_bench.report.paper import TABLE_FILES, Request
+        from parity_bench.pages.compare_page import report_files
+        from parity_bench.pages.paper import TABLE_FILES, Request
 
         selection = selected()
     limits = {"Filter": filter, "Sweep": sweep, "Baseline": baseline}

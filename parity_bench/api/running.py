@@ -103,7 +103,7 @@ def sweep(
     if outcome.failures:
         raise JobError(outcome.failure_report)
 
-    from parity_bench.report.frames import runs_frame
+    from parity_bench.pages.frames import runs_frame
 
     return runs_frame(outcome.distinct)
 
@@ -177,7 +177,7 @@ def search(
 
     import pandas as pd
 
-    from parity_bench.report.frames import search_frame
+    from parity_bench.pages.frames import search_frame
 
     tables, winners = [], []
     for ranking in found.rankings:

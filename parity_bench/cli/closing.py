@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from parity_bench.errors import JobError
 from parity_bench.jobs.outcome import Outcome
 from parity_bench.jobs.runner import Destination
-from parity_bench.report.leaderboard import run_table, runs_table
+from parity_bench.pages.leaderboard import run_table, runs_table
 
 
 def _is_the_studys_on_signals(params: Mapping[str, str]) -> bool:

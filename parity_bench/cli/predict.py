@@ -9,7 +9,7 @@ from parity_bench.errors import InputError, as_input_error
 
 def main(options: Namespace) -> None:
     with rerun_of(options) as rerun, as_input_error():
-        from parity_bench.report import frames, output
+        from parity_bench.pages import frames, output
         from parity_bench.task.read.files import read_new_inputs
         from parity_bench.task.recordings.new import read_new_recordings
 

@@ -7,7 +7,7 @@ from parity_bench.config.grid import expand
 from parity_bench.config.parts import Parts
 from parity_bench.errors import JobError
 from parity_bench.jobs.runner import Destination, Runner
-from parity_bench.report import output
+from parity_bench.pages import output
 from parity_bench.result.run import Run
 from parity_bench.studies.claims import judge, published
 from parity_bench.studies.page import SHOWN, reproduce_files, summary, verdict_table

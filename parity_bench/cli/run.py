@@ -16,7 +16,7 @@ from parity_bench.config.compose import Composer, as_refusal
 from parity_bench.config.grid import expand, is_sweep, spelt_out
 from parity_bench.config.sources import Sources
 from parity_bench.errors import InputError
-from parity_bench.overrides import is_hydras
+from parity_bench.options.overrides import is_hydras
 
 
 def main(options: Namespace) -> None:

@@ -10,7 +10,7 @@ from parity_bench.config.parts import Parts
 from parity_bench.config.sources import Sources
 from parity_bench.errors import JobError
 from parity_bench.jobs.search import search
-from parity_bench.report.leaderboard import run_table
+from parity_bench.pages.leaderboard import run_table
 from parity_bench.result.run import SEARCH_FILE, Run
 
 _LEADERS = 10
@@ -40,7 +40,7 @@ def main(options: Namespace) -> None:
 
 
 def _print_search(run: Run, table: bytes) -> None:
-    from parity_bench.report.searches import Search
+    from parity_bench.pages.searches import Search
 
     found = Search.read(run, table)
     print(f"The leaders on validation for {found.data_set}, of {len(found.table):,} tried:")

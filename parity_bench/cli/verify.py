@@ -5,7 +5,7 @@ from math import isclose, nan
 
 from parity_bench.cli.stored import rerun_of
 from parity_bench.errors import JobError, as_input_error
-from parity_bench.report.table import ABSENT, Cell, Table
+from parity_bench.pages.table import ABSENT, Cell, Table
 from parity_bench.result.evaluation import Result
 from parity_bench.result.kinds import Kind
 

@@ -20,8 +20,8 @@ from parity_bench.config.hints import check_option, unknown_key
 from parity_bench.config.settings import Settings, resolved, typed
 from parity_bench.config.sources import Sources
 from parity_bench.errors import InputError, check_choice
-from parity_bench.options import Node
-from parity_bench.overrides import Point, is_hydras, key_of
+from parity_bench.options.files import Node
+from parity_bench.options.overrides import Point, is_hydras, key_of
 
 
 class Composer(ConfigLoader):

@@ -12,7 +12,7 @@ from typing import Any
 
 from parity_bench.config.modules import forget_edited, is_installed, source_files
 from parity_bench.config.sources import Sources
-from parity_bench.options import Node
+from parity_bench.options.files import Node
 from parity_bench.result.run import digest
 
 _LENGTH = 12

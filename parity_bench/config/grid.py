@@ -8,12 +8,12 @@ from math import prod
 from hydra.core.override_parser.types import OverrideType, ValueType
 from hydra.types import RunMode
 
+from parity_bench.compute.limits import SWEEP_JOBS, check_size
 from parity_bench.config.application import NAME_GROUPS
 from parity_bench.config.compose import Composer
 from parity_bench.config.settings import GROUPS
 from parity_bench.errors import InputError
-from parity_bench.limits import SWEEP_JOBS, check_size
-from parity_bench.overrides import Point, is_about_science, key_of
+from parity_bench.options.overrides import Point, is_about_science, key_of
 
 _DEFAULTED = (*GROUPS, *NAME_GROUPS, "experiment")
 

@@ -5,7 +5,7 @@ from difflib import get_close_matches
 
 from parity_bench.config.sources import Sources
 from parity_bench.errors import InputError, check_choice
-from parity_bench.options import CONF, Node, read_options
+from parity_bench.options.files import CONF, Node, read_options
 
 _PLUG_INS = {
     "hydra/launcher": "joblib comes with the extra [joblib], and submitit_slurm with [slurm].",

@@ -13,7 +13,7 @@ from parity_bench.config import fingerprints
 from parity_bench.config.job import Job
 from parity_bench.config.settings import GIVEN
 from parity_bench.errors import InputError
-from parity_bench.overrides import is_about_science, key_of
+from parity_bench.options.overrides import is_about_science, key_of
 from parity_bench.protocol.trial import Trial
 from parity_bench.result.kinds import Kind
 from parity_bench.result.run import SEARCH, SEARCHED, Identity, config_id, digest

@@ -6,8 +6,9 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, cast
 
-from parity_bench import limits
-from parity_bench.arrays import Floats
+from parity_bench.compute import limits
+from parity_bench.compute.arrays import Floats
+from parity_bench.compute.memory import check_memory
 from parity_bench.config.join import Block, joined_blocks
 from parity_bench.config.parts import Parts, Schedule, takes_integers
 from parity_bench.config.protocols import Protocol
@@ -19,11 +20,10 @@ from parity_bench.errors import check_int
 from parity_bench.features.extractor import Extractor
 from parity_bench.features.layout import FIRST_BLOCK
 from parity_bench.features.symbolic import answers_among
-from parity_bench.memory import check_memory
-from parity_bench.options import Node, built_in
+from parity_bench.options.files import Node, built_in
+from parity_bench.options.signatures import wanted
 from parity_bench.result.kinds import Kind
 from parity_bench.result.run import IDLE_ENCODING, PATH_KEYS, digest
-from parity_bench.signatures import wanted
 from parity_bench.task.dataset import Dataset
 from parity_bench.task.inputs import Inputs
 from parity_bench.task.integers import Range, data_span

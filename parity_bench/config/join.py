@@ -7,7 +7,7 @@ from parity_bench.config.parts import Parts
 from parity_bench.config.steps import Step
 from parity_bench.errors import InputError, check_choice, unknown
 from parity_bench.features.layout import FIRST_BLOCK
-from parity_bench.options import Node, settings_of
+from parity_bench.options.files import Node, settings_of
 from parity_bench.result.run import FINGERPRINT
 
 _OPTIONS = {"transform": "dwt", "feature": "mav"}

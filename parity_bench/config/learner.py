@@ -5,17 +5,17 @@ from typing import Any
 
 from sklearn.base import BaseEstimator, clone, is_classifier
 
+from parity_bench.compute.limits import CLUSTERS
 from parity_bench.config.steps import SHARED_KEYS, Step
 from parity_bench.errors import InputError, check_int
 from parity_bench.features.layout import Column
-from parity_bench.limits import CLUSTERS
 from parity_bench.model.balanced import Balanced
 from parity_bench.model.fitting import nested_parameters
 from parity_bench.model.learner import Learner, band_weights
 from parity_bench.model.scored import ScoredClassifier
 from parity_bench.model.vote import clusterer_settings
-from parity_bench.options import Node
-from parity_bench.signatures import wanted
+from parity_bench.options.files import Node
+from parity_bench.options.signatures import wanted
 
 _KINDS = {"reducer": "transformer", "model": "classifier", "clusterer": "clusterer"}
 

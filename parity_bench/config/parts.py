@@ -13,10 +13,10 @@ from parity_bench.config import steps
 from parity_bench.config.sources import Sources
 from parity_bench.config.steps import Step
 from parity_bench.encoding.base import Custom, Encoding
-from parity_bench.options import Node, read_options
+from parity_bench.options.files import Node, read_options
+from parity_bench.options.signatures import parameters, unbound, wanted
 from parity_bench.protocol.trial import Trial, validation_part
 from parity_bench.result.run import digest
-from parity_bench.signatures import parameters, unbound, wanted
 from parity_bench.task.dataset import Dataset
 
 Kept = TypeVar("Kept", Dataset, "Schedule")

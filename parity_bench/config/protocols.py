@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from parity_bench import limits
+from parity_bench.compute import limits
 from parity_bench.config.steps import Step
 from parity_bench.encoding.base import Encoding
 from parity_bench.errors import InputError, as_input_error, check_fraction, check_int
-from parity_bench.options import Node
+from parity_bench.options.files import Node
+from parity_bench.options.signatures import parameters, unbound, wanted
 from parity_bench.protocol.ranges import shift_ranges
 from parity_bench.protocol.trial import Trial, check_trials
 from parity_bench.protocol.trials import by_splitter
-from parity_bench.signatures import parameters, unbound, wanted
 from parity_bench.task.dataset import Dataset
 
 

@@ -8,15 +8,15 @@ from pathlib import Path
 import numpy as np
 import yaml
 
-from parity_bench import limits
+from parity_bench.compute import limits
 from parity_bench.config.compose import Composer
 from parity_bench.config.grid import expand, is_sweep
 from parity_bench.config.job import Job
 from parity_bench.config.parts import Parts
 from parity_bench.config.settings import Settings
 from parity_bench.errors import InputError
-from parity_bench.options import CONF
-from parity_bench.overrides import Point, key_of
+from parity_bench.options.files import CONF
+from parity_bench.options.overrides import Point, key_of
 from parity_bench.result.confusion import FEW_GROUPS
 from parity_bench.task.dataset import Dataset
 

@@ -8,8 +8,8 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from parity_bench.errors import InputError, unknown
-from parity_bench.options import Node
-from parity_bench.overrides import Point
+from parity_bench.options.files import Node
+from parity_bench.options.overrides import Point
 
 GROUPS = (
     "task",

@@ -9,7 +9,7 @@ from importlib import resources
 from pathlib import Path
 
 from parity_bench.errors import InputError
-from parity_bench.options import CONF
+from parity_bench.options.files import CONF
 
 
 @dataclass(frozen=True)

@@ -15,9 +15,9 @@ from hydra.utils import get_object, instantiate
 from parity_bench.config import fingerprints
 from parity_bench.config.sources import Sources, is_there, names_file
 from parity_bench.errors import InputError, describe, unknown
-from parity_bench.options import Node, built_in, settings_of
+from parity_bench.options.files import Node, built_in, settings_of
+from parity_bench.options.signatures import parameters, unbound
 from parity_bench.result.run import FINGERPRINT
-from parity_bench.signatures import parameters, unbound
 
 # Keys of config.yaml that stand in a group. An option gets those that its signature names.
 SHARED_KEYS = {

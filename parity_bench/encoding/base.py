@@ -7,10 +7,10 @@ from typing import Any, ClassVar, cast
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from parity_bench import limits
-from parity_bench.arrays import Floats, Integers, blocks, row_keys
+from parity_bench.compute import limits
+from parity_bench.compute.arrays import Floats, Integers, blocks, row_keys
 from parity_bench.errors import InputError, check_int
-from parity_bench.signatures import unbound
+from parity_bench.options.signatures import unbound
 from parity_bench.task.inputs import Inputs
 
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from parity_bench import limits
-from parity_bench.arrays import Floats, Integers, Mask
+from parity_bench.compute import limits
+from parity_bench.compute.arrays import Floats, Integers, Mask
 from parity_bench.encoding.base import Encoding
 from parity_bench.errors import InputError, check_int
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from parity_bench.arrays import Floats, Integers
+from parity_bench.compute.arrays import Floats, Integers
 from parity_bench.encoding.base import Encoding
 from parity_bench.errors import InputError
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, clone
 
-from parity_bench.arrays import Floats
+from parity_bench.compute.arrays import Floats
 
 _CONSTANT = 1e-9  # a deviation below this share of the mean is rounding error
 

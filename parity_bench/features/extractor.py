@@ -8,8 +8,10 @@ from typing import Any, cast
 
 import numpy as np
 
-from parity_bench import limits, method
-from parity_bench.arrays import Floats, Integers, Places, blocks, sample_rows
+from parity_bench import method
+from parity_bench.compute import limits
+from parity_bench.compute.arrays import Floats, Integers, Places, blocks, sample_rows
+from parity_bench.compute.parallel import thread_map
 from parity_bench.encoding.base import Encoding
 from parity_bench.encoding.bits import Bits, LeftPad
 from parity_bench.encoding.scaling import ZScore
@@ -19,8 +21,7 @@ from parity_bench.features.layout import Column, Layout, Summaries, as_matrix
 from parity_bench.features.packed import Packed, packed
 from parity_bench.features.statistics import Statistic, mav
 from parity_bench.features.symbolic import Symbolic
-from parity_bench.parallel import thread_map
-from parity_bench.signatures import is_ours, unbound, wanted
+from parity_bench.options.signatures import is_ours, unbound, wanted
 from parity_bench.task.inputs import Inputs, Signals, rows_by_value
 from parity_bench.transform.bands import Bands, Transform, checked
 from parity_bench.transform.wavelets import BOUNDARIES, WAVELETS, deepest_level, dwt

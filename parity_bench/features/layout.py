@@ -7,8 +7,8 @@ from itertools import accumulate
 
 import numpy as np
 
-from parity_bench import arrays
-from parity_bench.arrays import Floats
+from parity_bench.compute import arrays
+from parity_bench.compute.arrays import Floats
 from parity_bench.errors import InputError, check_choice
 from parity_bench.features.statistics import Statistic, stretched
 from parity_bench.transform.bands import Bands

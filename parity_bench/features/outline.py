@@ -3,7 +3,7 @@
 import numpy as np
 from numba import njit
 
-from parity_bench.arrays import Floats
+from parity_bench.compute.arrays import Floats
 
 _FLAT = 1e-9  # less than this share of the values is rounding error, with no shape or sign
 _NAMES = (

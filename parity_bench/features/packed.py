@@ -10,7 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
-from parity_bench.arrays import Floats, Integers, Mask, blocks
+from parity_bench.compute.arrays import Floats, Integers, Mask, blocks
 from parity_bench.encoding.bits import unpack
 from parity_bench.errors import InputError
 from parity_bench.transform.bands import NOISE, Bands

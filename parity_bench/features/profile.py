@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from parity_bench.arrays import Floats, Mask
+from parity_bench.compute.arrays import Floats, Mask
 from parity_bench.features.statistics import stretch_sums
 
 _FLAT = 1e-9  # less than this share of the values is rounding error, with no shape or sign

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
-from parity_bench.arrays import Floats, Integers
+from parity_bench.compute.arrays import Floats, Integers
 from parity_bench.encoding.base import Custom, Encoding
 from parity_bench.encoding.bits import LeftPad
 from parity_bench.errors import InputError, check_choice
@@ -17,7 +17,7 @@ from parity_bench.features.blocks import EqualBlocks
 from parity_bench.features.extractor import Extractor
 from parity_bench.features.statistics import Statistic, mav
 from parity_bench.features.symbolic import Symbolic
-from parity_bench.options import named
+from parity_bench.options.files import named
 from parity_bench.task.inputs import Inputs, Signals
 from parity_bench.task.read.arrays import as_integers, as_signals, as_signals_like, is_one_column
 from parity_bench.task.shape import Shape

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from parity_bench.arrays import Floats
+from parity_bench.compute.arrays import Floats
 
 _DROPPED_BITS = 12  # of a float's 52, which leaves twelve digits
 

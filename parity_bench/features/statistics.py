@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from parity_bench.arrays import Floats, Places
+from parity_bench.compute.arrays import Floats, Places
 from parity_bench.errors import check_int
 
 Statistic = Callable[[Floats], Floats | dict[str, Floats]]

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from parity_bench.arrays import Floats, Integers
+from parity_bench.compute.arrays import Floats, Integers
 from parity_bench.errors import InputError, check_int
 from parity_bench.task.dataset import Dataset
 

@@ -9,14 +9,14 @@ from typing import cast
 
 import numpy as np
 
-from parity_bench.arrays import Labels, Rows
+from parity_bench.compute.arrays import Labels, Rows
+from parity_bench.compute.parallel import process_map
 from parity_bench.config.job import Job
 from parity_bench.config.parts import Parts, Schedule
 from parity_bench.config.settings import Settings
 from parity_bench.errors import InputError, describe
 from parity_bench.jobs.sharing import SharedFeatures, family_of
-from parity_bench.overrides import Point
-from parity_bench.parallel import process_map
+from parity_bench.options.overrides import Point
 from parity_bench.result.candidate import Candidate, Ranking, ranked
 from parity_bench.result.confusion import FOLD_SHARE
 from parity_bench.result.evaluation import Evaluation, Predictions

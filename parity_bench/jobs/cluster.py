@@ -19,7 +19,7 @@ from hydra.core.utils import JobReturn
 from hydra.plugins.launcher import Launcher
 from omegaconf import DictConfig
 
-from parity_bench.parallel import workers
+from parity_bench.compute.parallel import workers
 
 _SUBMITTED = "_submitted.pkl"
 _SLURM_POLL, _LOCAL_POLL, _GRACE = 5.0, 0.2, 10.0  # seconds

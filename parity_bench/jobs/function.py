@@ -18,7 +18,7 @@ from parity_bench.config.steps import Step
 from parity_bench.errors import InputError, JobError, StoreError, describe
 from parity_bench.jobs.runner import Destination, Runner
 from parity_bench.jobs.stopping import raise_on_signals
-from parity_bench.report.leaderboard import run_table
+from parity_bench.pages.leaderboard import run_table
 from parity_bench.result.kinds import Kind
 from parity_bench.tracker.location import VARIABLE, Location
 

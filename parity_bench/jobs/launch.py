@@ -18,7 +18,7 @@ from parity_bench.jobs.function import JobFunction, check_optimisable
 from parity_bench.jobs.outcome import Outcome
 from parity_bench.jobs.runner import Destination, Runner
 from parity_bench.jobs.sweep import unwritable
-from parity_bench.overrides import is_hydras, key_of
+from parity_bench.options.overrides import is_hydras, key_of
 
 _OUR_SWEEPER, _BASIC_SWEEPER = ".ParityBenchSweeper", ".BasicSweeper"
 

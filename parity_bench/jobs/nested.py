@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
-from parity_bench.arrays import Labels, Rows
+from parity_bench.compute.arrays import Labels, Rows
 from parity_bench.config.job import Job
 from parity_bench.config.parts import Schedule
 from parity_bench.errors import InputError
@@ -21,7 +21,7 @@ from parity_bench.jobs.candidates import (
     scored_rows,
 )
 from parity_bench.jobs.sharing import SharedFeatures
-from parity_bench.overrides import Point
+from parity_bench.options.overrides import Point
 from parity_bench.protocol.splitting import all_rows, check_groups, without_links
 from parity_bench.protocol.trial import Trial, are_folds
 from parity_bench.protocol.trials import validation_folds

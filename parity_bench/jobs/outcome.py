@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from parity_bench.errors import InputError, StoreError, describe
-from parity_bench.overrides import Point
+from parity_bench.options.overrides import Point
 from parity_bench.result.run import Run
 
 

@@ -22,7 +22,7 @@ from parity_bench.config.sources import is_there, names_file
 from parity_bench.config.steps import SHARED_KEYS
 from parity_bench.errors import InputError, as_input_error
 from parity_bench.jobs.nested import final_model, nest, nested_id
-from parity_bench.options import Node, settings_of
+from parity_bench.options.files import Node, settings_of
 from parity_bench.result.evaluation import Result
 from parity_bench.result.kinds import Kind
 from parity_bench.result.run import (

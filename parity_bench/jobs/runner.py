@@ -18,7 +18,7 @@ from parity_bench.config.settings import Settings
 from parity_bench.errors import InputError, StoreError, describe
 from parity_bench.jobs.outcome import Outcome
 from parity_bench.jobs.stopping import Interrupted
-from parity_bench.overrides import Point
+from parity_bench.options.overrides import Point
 from parity_bench.result.evaluation import Result
 from parity_bench.result.run import CONFIG_FILE, Identity
 from parity_bench.tracker.location import DEFAULT_EXPERIMENT, Location

@@ -18,7 +18,7 @@ from parity_bench.jobs.candidates import Skipped, validate
 from parity_bench.jobs.nested import Nested, check_nestable, nest, nested_id
 from parity_bench.jobs.outcome import Outcome
 from parity_bench.jobs.runner import Destination, Runner
-from parity_bench.overrides import Point
+from parity_bench.options.overrides import Point
 from parity_bench.result.candidate import Ranking
 from parity_bench.result.run import NESTED_FILE, SEARCH_FILE
 
@@ -69,7 +69,7 @@ def search(
             raise InputError((skipped | more)[grid[0].overrides].cause)
         searches = [nest(jobs, check) for jobs in nested]
 
-        from parity_bench.report.frames import search_frame, to_csv
+        from parity_bench.pages.frames import search_frame, to_csv
 
         tables = {one.winner.overrides: to_csv(search_frame(one)) for one in rankings}
         models = {}

@@ -7,11 +7,11 @@ from threading import Condition
 
 from cachetools import LRUCache, cached
 
-from parity_bench.arrays import Floats
+from parity_bench.compute.arrays import Floats
+from parity_bench.compute.limits import LEVEL
 from parity_bench.config.job import Job
 from parity_bench.config.settings import Settings
 from parity_bench.features.extractor import Extractor
-from parity_bench.limits import LEVEL
 from parity_bench.task.inputs import Inputs
 
 _DECIDING = ("task", "data", "encoding", "transform", "feature", "symbolic", "wavelet", "boundary")

@@ -13,14 +13,14 @@ from hydra.types import HydraContext
 from omegaconf import DictConfig, OmegaConf
 from tqdm import tqdm
 
+from parity_bench.compute.limits import SWEEP_JOBS
 from parity_bench.config.compose import Composer, hydra_overrides
 from parity_bench.config.grid import expand
 from parity_bench.errors import InputError, JobError, StoreError, check_int, describe
 from parity_bench.jobs import cluster
 from parity_bench.jobs.function import RESULT_FILE, JobFunction
 from parity_bench.jobs.runner import Runner
-from parity_bench.limits import SWEEP_JOBS
-from parity_bench.overrides import Point
+from parity_bench.options.overrides import Point
 
 _IN_PROCESS_BATCH = 20  # Hydra keeps every job's whole config until its batch ends
 _BATCH = 1_000  # Slurm's usual limit on an array

@@ -9,7 +9,7 @@ from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import has_fit_parameter
 
-from parity_bench.arrays import Floats, Labels, Rows, blocks, is_unbalanced
+from parity_bench.compute.arrays import Floats, Labels, Rows, blocks, is_unbalanced
 from parity_bench.errors import InputError, listed
 from parity_bench.model.fitting import nested_parameters, reproducibly, working_values
 from parity_bench.model.scored import ScoredClassifier

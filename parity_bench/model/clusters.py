@@ -11,10 +11,10 @@ from cachetools import LRUCache, cached
 from sklearn import config_context
 from sklearn.base import clone
 
-from parity_bench.arrays import Floats, Labels
+from parity_bench.compute.arrays import Floats, Labels
+from parity_bench.compute.parallel import one_native_thread
 from parity_bench.model.exact import Exact
 from parity_bench.model.fitting import reproducibly
-from parity_bench.parallel import one_native_thread
 
 _CONSTANT = 4e-9  # a range below this share of the values is rounding error
 _PROBES = 1024

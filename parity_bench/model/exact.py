@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClusterMixin
 
-from parity_bench.arrays import Floats
+from parity_bench.compute.arrays import Floats
 
 Places = NDArray[np.intp]
 

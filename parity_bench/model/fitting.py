@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from parity_bench.parallel import one_native_thread
+from parity_bench.compute.parallel import one_native_thread
 
 _SHARED_GENERATOR = threading.RLock()
 

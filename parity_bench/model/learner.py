@@ -10,7 +10,7 @@ from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 
-from parity_bench.arrays import Floats, Labels, Rows
+from parity_bench.compute.arrays import Floats, Labels, Rows
 from parity_bench.errors import InputError
 from parity_bench.features.blocks import EqualBlocks, dense
 from parity_bench.features.layout import Column

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parity_bench.arrays import Floats, Places, Rows, blocks
+from parity_bench.compute.arrays import Floats, Places, Rows, blocks
 from parity_bench.errors import InputError
 
 DIRECT = 1000  # the largest eigendecomposition: its time is cubic

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from parity_bench.arrays import Floats, Labels, Rows
+from parity_bench.compute.arrays import Floats, Labels, Rows
 from parity_bench.errors import InputError
 from parity_bench.model import least_squares
 from parity_bench.model.scored import ScoredClassifier

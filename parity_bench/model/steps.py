@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from parity_bench.arrays import Floats, blocks
+from parity_bench.compute.arrays import Floats, blocks
+from parity_bench.compute.parallel import thread_map
 from parity_bench.errors import check_int
-from parity_bench.parallel import thread_map
 
 _CONSTANT = 1e-9  # a spread below this share of the values is rounding error
 

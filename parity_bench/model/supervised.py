@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from parity_bench.arrays import Floats, Labels, Rows
+from parity_bench.compute.arrays import Floats, Labels, Rows
 from parity_bench.model.scored import ScoredClassifier
 
 

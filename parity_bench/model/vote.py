@@ -8,14 +8,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import clone
 
-from parity_bench import limits, method
-from parity_bench.arrays import Floats, Labels, Rows
+from parity_bench import method
+from parity_bench.compute import limits
+from parity_bench.compute.arrays import Floats, Labels, Rows
 from parity_bench.errors import InputError, check_fraction, check_int
 from parity_bench.model.clusters import find_clusters
 from parity_bench.model.fitting import nested_parameters
 from parity_bench.model.scored import ScoredClassifier
-from parity_bench.options import named
-from parity_bench.signatures import wanted
+from parity_bench.options.files import named
+from parity_bench.options.signatures import wanted
 
 # Scores that are equal in exact arithmetic must not be told apart by rounding error.
 _SCORE_DECIMALS = 12

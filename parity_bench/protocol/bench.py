@@ -13,12 +13,12 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.pipeline import Pipeline
 
-from parity_bench.arrays import Floats, Integers, Mask, Rows, blocks, power_of_two
+from parity_bench.compute.arrays import Floats, Integers, Mask, Rows, blocks, power_of_two
+from parity_bench.compute.parallel import thread_map
 from parity_bench.features.extractor import Extractor
 from parity_bench.features.layout import Column
 from parity_bench.features.representation import Representation
 from parity_bench.model.learner import BLOCKS, Learner, predictions_of, prepared
-from parity_bench.parallel import thread_map
 from parity_bench.protocol.trial import Trial, are_folds
 from parity_bench.result.confusion import FOLD_SHARE, Confusion
 from parity_bench.result.evaluation import Clusters, Evaluation, Predictions, Result, mean_scores

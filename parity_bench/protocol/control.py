@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import random_table
 
-from parity_bench.arrays import Floats, Labels, Rows
+from parity_bench.compute.arrays import Floats, Labels, Rows
 from parity_bench.result.confusion import Confusion
 from parity_bench.result.explanation import Control
 

@@ -9,7 +9,7 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from parity_bench.arrays import Floats
+from parity_bench.compute.arrays import Floats
 from parity_bench.encoding.base import Custom, Encoding
 from parity_bench.features.layout import FIRST_BLOCK, Column
 from parity_bench.protocol.bench import Bench

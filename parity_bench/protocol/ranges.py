@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from parity_bench import limits
+from parity_bench.compute import limits
 from parity_bench.encoding.base import Encoding
 from parity_bench.errors import InputError, check_int
 from parity_bench.task.dataset import Dataset

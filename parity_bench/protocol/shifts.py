@@ -4,8 +4,8 @@ from functools import partial
 
 import numpy as np
 
-from parity_bench import limits
-from parity_bench.arrays import Floats, Rows
+from parity_bench.compute import limits
+from parity_bench.compute.arrays import Floats, Rows
 from parity_bench.protocol.trial import Trial
 from parity_bench.result.kinds import Kind
 from parity_bench.task.inputs import Signals

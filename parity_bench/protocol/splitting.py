@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from parity_bench.arrays import Rows
+from parity_bench.compute.arrays import Rows
 from parity_bench.errors import InputError
 from parity_bench.task.dataset import Dataset, Origin
 

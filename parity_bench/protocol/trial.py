@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from parity_bench.arrays import Rows
+from parity_bench.compute.arrays import Rows
 from parity_bench.errors import InputError
 from parity_bench.result.kinds import Key, Kind
 from parity_bench.task.dataset import Dataset

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from parity_bench import limits
-from parity_bench.arrays import Rows
+from parity_bench.compute import limits
+from parity_bench.compute.arrays import Rows
+from parity_bench.compute.parallel import thread_map
 from parity_bench.errors import InputError, check_int
-from parity_bench.parallel import thread_map
 from parity_bench.protocol.shifts import shifts
 from parity_bench.protocol.splitting import (
     Split,

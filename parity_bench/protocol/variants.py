@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeVar
 
-from parity_bench.arrays import Floats
+from parity_bench.compute.arrays import Floats
+from parity_bench.compute.parallel import thread_map
 from parity_bench.features.layout import Column
-from parity_bench.parallel import thread_map
 from parity_bench.protocol.bench import Bench, counts_of
 from parity_bench.result import paired
 from parity_bench.result.confusion import FOLD_SHARE

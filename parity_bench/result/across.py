@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from parity_bench.arrays import Floats
+from parity_bench.compute.arrays import Floats
 from parity_bench.result import paired
 from parity_bench.result.chance import Standing
 from parity_bench.result.comparison import written

@@ -7,8 +7,8 @@ from math import comb
 
 import numpy as np
 
-from parity_bench.arrays import Labels, Rows
-from parity_bench.overrides import Point, key_of
+from parity_bench.compute.arrays import Labels, Rows
+from parity_bench.options.overrides import Point, key_of
 from parity_bench.result import chance, paired
 from parity_bench.result.comparison import ranks
 from parity_bench.result.confusion import Confusion

@@ -8,7 +8,7 @@ from statistics import fmean
 import numpy as np
 from scipy import special
 
-from parity_bench.arrays import Floats
+from parity_bench.compute.arrays import Floats
 from parity_bench.result import paired
 from parity_bench.result.confusion import Confusion
 from parity_bench.result.evaluation import Result

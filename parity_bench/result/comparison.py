@@ -9,7 +9,7 @@ from math import comb
 
 import numpy as np
 
-from parity_bench.arrays import Floats, Rows
+from parity_bench.compute.arrays import Floats, Rows
 from parity_bench.errors import InputError
 from parity_bench.result import chance, paired
 from parity_bench.result.chance import Standing

@@ -9,7 +9,7 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import NDArray
 
-from parity_bench.arrays import Floats, Labels, Mask, Rows, is_unbalanced
+from parity_bench.compute.arrays import Floats, Labels, Mask, Rows, is_unbalanced
 
 Counts = NDArray[np.int64]
 Z = NormalDist().inv_cdf(0.975)

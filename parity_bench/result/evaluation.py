@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from parity_bench.arrays import Floats, Labels, Mask, Places, Rows
+from parity_bench.compute.arrays import Floats, Labels, Mask, Places, Rows
 from parity_bench.result.confusion import FOLD_SHARE, Confusion
 from parity_bench.result.kinds import Key, Kind
 from parity_bench.task.classes import Classes

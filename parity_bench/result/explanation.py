@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from parity_bench.arrays import Floats, Labels
+from parity_bench.compute.arrays import Floats, Labels
 from parity_bench.result import paired
 from parity_bench.result.confusion import Confusion
 from parity_bench.result.evaluation import Evaluation

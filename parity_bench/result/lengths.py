@@ -6,7 +6,7 @@ from functools import reduce
 
 import numpy as np
 
-from parity_bench.arrays import Rows
+from parity_bench.compute.arrays import Rows
 from parity_bench.result.evaluation import Evaluation, Result
 from parity_bench.result.kinds import Kind
 from parity_bench.result.run import Run

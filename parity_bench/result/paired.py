@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-from parity_bench.arrays import Floats, Labels, Mask, Rows
+from parity_bench.compute.arrays import Floats, Labels, Mask, Rows
 from parity_bench.result.confusion import Z
 
 ALPHA = 0.05

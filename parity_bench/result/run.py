@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from parity_bench.overrides import key_of
+from parity_bench.options.overrides import key_of
 from parity_bench.result.evaluation import Result
 
 # The last part of the parameter that tells versions of a plug-in, and of the files it names, apart.

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from parity_bench.arrays import Floats, Integers
+from parity_bench.compute.arrays import Floats, Integers
 from parity_bench.encoding.bits import Bits, LeftPad, bit_length
 from parity_bench.errors import InputError
 from parity_bench.features.extractor import Extractor

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from parity_bench.report import class_plots, frames, grids, page, plots
-from parity_bench.report.leaderboard import runs_table
-from parity_bench.report.page import Block, Heading, Plot
-from parity_bench.report.plots import Estimate, Scale
-from parity_bench.report.table import ABSENT, UNSEEN, Cell, Table, interval, percent, title
+from parity_bench.pages import class_plots, frames, grids, page, plots
+from parity_bench.pages.leaderboard import runs_table
+from parity_bench.pages.page import Block, Heading, Plot
+from parity_bench.pages.plots import Estimate, Scale
+from parity_bench.pages.table import ABSENT, UNSEEN, Cell, Table, interval, percent, title
 from parity_bench.result.evaluation import Predictions, Spread
 from parity_bench.result.kinds import Kind
 from parity_bench.result.run import Run

@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from parity_bench import limits
-from parity_bench.arrays import Labels
+from parity_bench.compute import limits
+from parity_bench.compute.arrays import Labels
 from parity_bench.errors import InputError
 
 Marked = TypeVar("Marked", bound=Callable[..., Any])

@@ -8,9 +8,9 @@ from typing import cast
 import numpy as np
 from numpy.typing import ArrayLike
 
-from parity_bench.arrays import Integers, Labels, Places, Rows, sample_rows
+from parity_bench.compute.arrays import Integers, Labels, Places, Rows, sample_rows
 from parity_bench.errors import InputError
-from parity_bench.signatures import unbound
+from parity_bench.options.signatures import unbound
 from parity_bench.task.classes import Classes, as_labels
 from parity_bench.task.inputs import Inputs, Signals
 from parity_bench.task.integers import Range

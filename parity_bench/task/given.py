@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from parity_bench import limits
+from parity_bench.compute import limits
 from parity_bench.errors import InputError
 from parity_bench.task.classes import as_labels
 from parity_bench.task.dataset import Dataset

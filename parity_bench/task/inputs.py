@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from parity_bench.arrays import Floats, Integers, Places, blocks, column_hashes
+from parity_bench.compute.arrays import Floats, Integers, Places, blocks, column_hashes
 
 
 @dataclass(frozen=True, eq=False)

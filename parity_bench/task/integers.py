@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from parity_bench import limits
-from parity_bench.arrays import Integers
+from parity_bench.compute import limits
+from parity_bench.compute.arrays import Integers
 from parity_bench.errors import InputError, check_int
 
 LARGEST = 2**limits.WIDTH - 1

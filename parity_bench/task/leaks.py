@@ -4,7 +4,7 @@ from decimal import Decimal
 
 import numpy as np
 
-from parity_bench.arrays import Floats, Labels, Places
+from parity_bench.compute.arrays import Floats, Labels, Places
 from parity_bench.errors import listed
 from parity_bench.task.dataset import Dataset
 from parity_bench.task.inputs import Signals

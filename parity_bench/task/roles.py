@@ -6,8 +6,8 @@ from decimal import Decimal
 import numpy as np
 import pandas as pd
 
-from parity_bench import limits
-from parity_bench.arrays import Labels, Rows, numbered
+from parity_bench.compute import limits
+from parity_bench.compute.arrays import Labels, Rows, numbered
 from parity_bench.errors import check_rate, listed
 from parity_bench.task import leaks, links
 from parity_bench.task.classes import Classes, Value

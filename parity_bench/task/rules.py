@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from parity_bench import limits
-from parity_bench.arrays import Integers, Mask
+from parity_bench.compute import limits
+from parity_bench.compute.arrays import Integers, Mask
 from parity_bench.errors import InputError, check_int
 from parity_bench.task.classes import Classes, class_names
 from parity_bench.task.dataset import Dataset

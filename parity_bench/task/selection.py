@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from parity_bench.arrays import Places
+from parity_bench.compute.arrays import Places
 from parity_bench.errors import InputError, listed
 from parity_bench.task.names import as_list
 from parity_bench.task.source import Source

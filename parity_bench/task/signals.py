@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from parity_bench import limits
-from parity_bench.arrays import Floats
+from parity_bench.compute import limits
+from parity_bench.compute.arrays import Floats
 from parity_bench.errors import InputError, check_int
 from parity_bench.task.dataset import Dataset
 from parity_bench.task.read.files import read_source

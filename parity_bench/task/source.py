@@ -8,7 +8,7 @@ from typing import cast
 
 import pandas as pd
 
-from parity_bench.arrays import Places
+from parity_bench.compute.arrays import Places
 from parity_bench.errors import InputError
 from parity_bench.task.inputs import Inputs, Signals
 from parity_bench.task.names import as_list, fold

@@ -8,7 +8,7 @@ from decimal import Decimal
 import numpy as np
 import pandas as pd
 
-from parity_bench.arrays import Places
+from parity_bench.compute.arrays import Places
 
 MISSING = {"", "?", "na", "n/a", "#n/a", "<na>", "nan", "null"}
 TRUTH = {"false": 0, "true": 1}

@@ -8,8 +8,8 @@ from concurrent.futures import BrokenExecutor, Future
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from parity_bench.compute.forks import can_fork, forked_pool
 from parity_bench.errors import StoreError
-from parity_bench.forks import can_fork, forked_pool
 from parity_bench.tracker import format as stored
 from parity_bench.tracker.store import DAMAGE, PAGE, READERS, Scored, Store, read_scored, why_not
 

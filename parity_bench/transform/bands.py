@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from parity_bench.arrays import Floats
+from parity_bench.compute.arrays import Floats
 from parity_bench.errors import InputError
 
 Bands = dict[str, Floats]

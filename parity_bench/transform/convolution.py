@@ -3,7 +3,7 @@
 import numpy as np
 from numba import njit
 
-from parity_bench.arrays import Floats
+from parity_bench.compute.arrays import Floats
 
 
 @njit(cache=True, nogil=True)

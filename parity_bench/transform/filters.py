@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from parity_bench.arrays import Floats
+from parity_bench.compute.arrays import Floats
 from parity_bench.transform.bands import Bands, frequencies, linear, octaves
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from parity_bench.arrays import Floats
+from parity_bench.compute.arrays import Floats
 
 _BOXES = 8
 _FLAT = 1e-9  # less than this share of the signal's peak is rounding error, with no sign

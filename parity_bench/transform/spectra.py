@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from parity_bench.arrays import Floats
+from parity_bench.compute.arrays import Floats
 from parity_bench.errors import InputError
 from parity_bench.transform.bands import Bands, Spans, frequencies, linear, without_rounding_error
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft
 
-from parity_bench.arrays import Floats, Places
+from parity_bench.compute.arrays import Floats, Places
 from parity_bench.errors import InputError, check_int
 from parity_bench.transform.bands import Bands, Spans, frequencies, without_rounding_error
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pywt
 
-from parity_bench.arrays import Floats
+from parity_bench.compute.arrays import Floats
 from parity_bench.transform.bands import (
     Bands,
     Spans,

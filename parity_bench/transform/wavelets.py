@@ -5,8 +5,8 @@ from functools import lru_cache
 import numpy as np
 import pywt
 
-from parity_bench import limits
-from parity_bench.arrays import Floats
+from parity_bench.compute import limits
+from parity_bench.compute.arrays import Floats
 from parity_bench.errors import check_int
 from parity_bench.transform.bands import (
     Bands,

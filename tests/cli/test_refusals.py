@@ -7,8 +7,8 @@ import sys
 import pytest
 from support import cli_process, statuses
 
-from parity_bench import limits
-from parity_bench.options import CONF
+from parity_bench.compute import limits
+from parity_bench.options.files import CONF
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import pytest
 from support import QUICK, cli, client, free_port, query
 
 from parity_bench.errors import InputError
-from parity_bench.report import output
+from parity_bench.pages import output
 
 COMMANDS = [
     QUICK,

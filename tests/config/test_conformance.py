@@ -7,7 +7,7 @@ from support import bumps, job, write_signals
 from parity_bench.config.compose import Composer
 from parity_bench.config.grid import expand
 from parity_bench.config.identity import identify
-from parity_bench.report.leaderboard import run_table, runs_table
+from parity_bench.pages.leaderboard import run_table, runs_table
 from parity_bench.result.run import Run
 from parity_bench.tracker import format as stored
 

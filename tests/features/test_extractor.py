@@ -5,7 +5,8 @@ import pytest
 import pywt
 import reference
 
-from parity_bench import arrays, linear
+from parity_bench import linear
+from parity_bench.compute import arrays
 from parity_bench.encoding.bits import Gray, LeftPad, Pow2, RightPad
 from parity_bench.errors import InputError
 from parity_bench.features import packed, statistics

@@ -11,7 +11,8 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.preprocessing import StandardScaler
 from support import bumps, cli, job, stored_runs, write_files, write_signals
 
-from parity_bench import Representation, arrays, evaluate, pipeline
+from parity_bench import Representation, evaluate, pipeline
+from parity_bench.compute import arrays
 from parity_bench.errors import InputError
 from parity_bench.model.ridge import Ridge
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from support import job
 
-from parity_bench import parallel
+from parity_bench.compute import parallel
 from parity_bench.config.compose import Composer
 from parity_bench.config.parts import Parts
 from parity_bench.config.search_grid import search_grid
@@ -33,7 +33,7 @@ def test_choosing_is_handed_no_test_row(monkeypatch, task):
 
 def test_processes_and_threads_give_the_same_candidates(monkeypatch):
     on_threads = ranking("boundary=glob(*)", "transform=dwt,raw").candidates
-    monkeypatch.setattr(parallel, "WORTH_PROCESSES", 1)
+    monkeypatch.setattr(parallel, "MANY_CALLS", 1)
     assert ranking("boundary=glob(*)", "transform=dwt,raw").candidates == on_threads
     assert len(on_threads) == 10
 

@@ -6,11 +6,12 @@ import pytest
 import reference
 from support import bumps, job, write_signals
 
-from parity_bench import arrays, evaluate
+from parity_bench import evaluate
+from parity_bench.compute import arrays
 from parity_bench.errors import InputError
 from parity_bench.features import packed, statistics
 from parity_bench.model import learner
-from parity_bench.options import built_in
+from parity_bench.options.files import built_in
 from parity_bench.protocol import bench as benches
 from parity_bench.result.kinds import Kind
 from parity_bench.task.inputs import Signals
@@ -264,7 +265,7 @@ def test_rows_without_a_twin_are_scored_apart():
 
 
 def test_work_that_cannot_fit_is_refused_at_once(monkeypatch):
-    monkeypatch.setattr("parity_bench.memory.available", lambda: 5 * 2**30)
+    monkeypatch.setattr("parity_bench.compute.memory.available", lambda: 5 * 2**30)
     wide = "transform=packet level=8 wavelet=db38 feature=coefficients reducer=pca"
     with pytest.raises(InputError, match="GB of memory"):
         build(wide)

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from support import bumps, job
 
+from parity_bench.pages.conclusions import conclusions
 from parity_bench.protocol.control import shuffle_test
 from parity_bench.protocol.explain import explain
-from parity_bench.report.conclusions import conclusions
 from parity_bench.studies.bits import bit_details
 
 QUICK = "protocol=holdout clusterer=exact"

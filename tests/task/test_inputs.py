@@ -11,7 +11,7 @@ from numpy.testing import assert_array_equal
 from support import bumps
 
 from parity_bench import evaluate, pipeline
-from parity_bench.arrays import row_keys
+from parity_bench.compute.arrays import row_keys
 from parity_bench.errors import InputError
 from parity_bench.task.given import from_arrays
 from parity_bench.task.read.arrays import as_signals

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from numpy.lib.stride_tricks import sliding_window_view
 
 from parity_bench import evaluate
-from parity_bench.arrays import numbered
+from parity_bench.compute.arrays import numbered
 from parity_bench.errors import InputError
 from parity_bench.protocol.trials import full, kfold
 from parity_bench.task.given import from_arrays

@@ -14,7 +14,8 @@ from hypothesis.extra.numpy import arrays
 from numpy.testing import assert_array_equal
 from support import bumps
 
-from parity_bench import evaluate, limits
+from parity_bench import evaluate
+from parity_bench.compute import limits
 from parity_bench.errors import InputError
 from parity_bench.task.read import table
 from parity_bench.task.signals import read_signals

@@ -6,7 +6,7 @@ import pywt
 from scipy import fft, linalg
 from scipy import signal as scipy_signal
 
-from parity_bench.signatures import wanted
+from parity_bench.options.signatures import wanted
 from parity_bench.transform import filters, patterns, spectra, time_frequency, undecimated, wavelets
 
 SIGNALS = np.random.default_rng(0).integers(2, size=(9, 32)).astype(float)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from parity_bench.arrays import Mask, Places, Rows, numbered
+from parity_bench.compute.arrays import Mask, Places, Rows, numbered
 from parity_bench.task.inputs import Signals
 
 if TYPE_CHECKING:

@@ -11,8 +11,8 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
-from parity_bench.arrays import Floats, Mask, Places, Rows, blocks
-from parity_bench.parallel import workers
+from parity_bench.compute.arrays import Floats, Mask, Places, Rows, blocks
+from parity_bench.compute.parallel import workers
 from parity_bench.task.inputs import Signals, rows_by_value
 
 # Errors are the largest difference of a sample, in deviations of its channel.

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from parity_bench.arrays import BLOCK_VALUES, Floats, Integers, Mask, Places
+from parity_bench.compute.arrays import BLOCK_VALUES, Floats, Integers, Mask, Places
 from parity_bench.task.inputs import Signals
 
 _RECENT = 4  # samples

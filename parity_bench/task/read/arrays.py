@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from parity_bench.arrays import Floats, Integers
+from parity_bench.compute.arrays import Floats, Integers
 from parity_bench.errors import InputError, check_int, listed
 from parity_bench.task.inputs import Signals
 from parity_bench.task.integers import LARGEST

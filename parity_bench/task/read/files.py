@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from parity_bench import limits
+from parity_bench.compute import limits
 from parity_bench.errors import InputError, listed
 from parity_bench.task.dataset import Dataset
 from parity_bench.task.inputs import Signals

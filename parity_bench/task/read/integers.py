@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from parity_bench import limits
+from parity_bench.compute import limits
 from parity_bench.errors import InputError
 from parity_bench.task.integers import LARGEST
 from parity_bench.task.names import LABELS, find, fold, label_column

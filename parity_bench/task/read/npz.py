@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
-from parity_bench import limits
+from parity_bench.compute import limits
 from parity_bench.errors import InputError, listed
 from parity_bench.task.names import fold, label_column
 from parity_bench.task.read.arrays import as_column, as_signals

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from parity_bench import limits
-from parity_bench.arrays import Floats
+from parity_bench.compute import limits
+from parity_bench.compute.arrays import Floats
 from parity_bench.errors import InputError
 from parity_bench.task.inputs import Signals
 

@@ -14,10 +14,10 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_any_real_numeric_dtype
 
-from parity_bench import limits
-from parity_bench.arrays import Floats, blocks
+from parity_bench.compute import limits
+from parity_bench.compute.arrays import Floats, blocks
+from parity_bench.compute.parallel import workers
 from parity_bench.errors import InputError, listed
-from parity_bench.parallel import workers
 from parity_bench.task.names import fold
 from parity_bench.task.read.columns import runs
 from parity_bench.task.read.form import Cells, Form, comments, head_of, split

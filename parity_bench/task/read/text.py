@@ -12,9 +12,9 @@ from typing import IO
 import numpy as np
 import pandas as pd
 
-from parity_bench.arrays import Floats
+from parity_bench.compute.arrays import Floats
+from parity_bench.compute.limits import check_size
 from parity_bench.errors import InputError
-from parity_bench.limits import check_size
 from parity_bench.task.spelling import MISSING, NUMBER
 
 Lines = dict[int, str]  # by their numbers

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from parity_bench import limits
-from parity_bench.arrays import Floats
+from parity_bench.compute import limits
+from parity_bench.compute.arrays import Floats
 from parity_bench.errors import InputError
 from parity_bench.task.read.samples import completed, from_rows
 from parity_bench.task.read.text import Lines, as_numbers, read_lines

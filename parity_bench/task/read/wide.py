@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from parity_bench import limits
+from parity_bench.compute import limits
 from parity_bench.errors import InputError, listed
 from parity_bench.task.inputs import Signals
 from parity_bench.task.names import LABELS, fold, label_column

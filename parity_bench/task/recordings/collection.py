@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from parity_bench import limits
-from parity_bench.arrays import Places, numbered
+from parity_bench.compute import limits
+from parity_bench.compute.arrays import Places, numbered
+from parity_bench.compute.memory import check_memory
+from parity_bench.compute.parallel import progress
 from parity_bench.errors import InputError, listed
-from parity_bench.memory import check_memory
-from parity_bench.parallel import progress
 from parity_bench.task.inputs import Signals
 from parity_bench.task.names import fold
 from parity_bench.task.recordings.channels import choose

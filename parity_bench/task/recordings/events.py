@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from parity_bench import limits
-from parity_bench.arrays import Floats
+from parity_bench.compute import limits
+from parity_bench.compute.arrays import Floats
 from parity_bench.errors import InputError, listed
 from parity_bench.task.names import find, fold, label_column
 from parity_bench.task.read.form import form_of_named

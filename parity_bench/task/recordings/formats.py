@@ -13,7 +13,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from pandas.api.types import is_any_real_numeric_dtype
 
-from parity_bench import limits
+from parity_bench.compute import limits
 from parity_bench.errors import InputError
 from parity_bench.task.names import fold, is_clock, is_no_sample, is_time
 from parity_bench.task.read.files import format_of

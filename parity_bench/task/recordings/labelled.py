@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from parity_bench.arrays import Places, Rows, numbered
+from parity_bench.compute.arrays import Places, Rows, numbered
 from parity_bench.errors import listed
 from parity_bench.task import leaks, links, roles
 from parity_bench.task.dataset import ONE_RECORDING, Dataset, Origin

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from parity_bench import limits
+from parity_bench.compute import limits
 from parity_bench.errors import InputError, listed
 from parity_bench.task.names import find, fold
 from parity_bench.task.read.table import Table

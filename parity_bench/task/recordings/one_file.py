@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from parity_bench.arrays import Floats, Places
+from parity_bench.compute.arrays import Floats, Places
 from parity_bench.errors import InputError, listed
 from parity_bench.task.inputs import Signals
 from parity_bench.task.names import LABELS, fold, group_word

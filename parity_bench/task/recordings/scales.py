@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from parity_bench.arrays import Floats
+from parity_bench.compute.arrays import Floats
 from parity_bench.errors import InputError
 from parity_bench.task.recordings.channels import Choice
 from parity_bench.task.recordings.formats import Contents

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from parity_bench.arrays import Mask, Places, numbered
+from parity_bench.compute.arrays import Mask, Places, numbered
 from parity_bench.errors import InputError
 from parity_bench.task.spelling import Values
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from parity_bench import limits
-from parity_bench.arrays import Places
+from parity_bench.compute import limits
+from parity_bench.compute.arrays import Places
 from parity_bench.errors import InputError
 from parity_bench.task.inputs import Signals
 from parity_bench.task.recordings.collection import Collection

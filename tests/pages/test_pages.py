@@ -9,13 +9,13 @@ import pytest
 from scipy import stats
 from support import program, runs_of
 
-from parity_bench.report import page
-from parity_bench.report.canvas import short
-from parity_bench.report.compare_page import report_files
-from parity_bench.report.compare_plots import group_plots, heat_maps
-from parity_bench.report.findings import findings
-from parity_bench.report.leaderboard import runs_table
-from parity_bench.report.paper import Request, asked_table
+from parity_bench.pages import page
+from parity_bench.pages.canvas import short
+from parity_bench.pages.compare_page import report_files
+from parity_bench.pages.compare_plots import group_plots, heat_maps
+from parity_bench.pages.findings import findings
+from parity_bench.pages.leaderboard import runs_table
+from parity_bench.pages.paper import Request, asked_table
 from parity_bench.result.across import across
 from parity_bench.result.comparison import group_runs
 from parity_bench.result.long_table import long_table

@@ -10,8 +10,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from parity_bench.arrays import Floats
-from parity_bench.report.canvas import COLOURS, DASHED, MARKERS, Style, panels, short
+from parity_bench.compute.arrays import Floats
+from parity_bench.pages.canvas import COLOURS, DASHED, MARKERS, Style, panels, short
 from parity_bench.result.confusion import Confusion
 
 _MOST_DOTS = 60  # in one row

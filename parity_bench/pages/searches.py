@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from parity_bench.report import effects, terms
-from parity_bench.report.findings import AGAINST_CHANCE, quoted
-from parity_bench.report.page import Block, Heading
-from parity_bench.report.table import ABSENT, Cell, Table, auc, cells, count, percent, unseen_text
+from parity_bench.pages import effects, terms
+from parity_bench.pages.findings import AGAINST_CHANCE, quoted
+from parity_bench.pages.page import Block, Heading
+from parity_bench.pages.table import ABSENT, Cell, Table, auc, cells, count, percent, unseen_text
 from parity_bench.result.candidate import TIE_RULE
 from parity_bench.result.chance import Standing
 from parity_bench.result.comparison import Group, group_runs, written

@@ -7,8 +7,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from parity_bench.report import terms
-from parity_bench.report.table import (
+from parity_bench.pages import terms
+from parity_bench.pages.table import (
     ABSENT,
     DIFFERS,
     UNSEEN,

@@ -2,7 +2,7 @@
 
 import re
 
-from parity_bench.report.table import Cell, one_line
+from parity_bench.pages.table import Cell, one_line
 
 # Brackets and underscores are markup only in some places. A colon or a dot can make a link.
 _MARKDOWN = re.compile(r"[\\`*<>|&~$#@]|\](?=[(\[:])|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.")

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 
 import pandas as pd
 
-from parity_bench.report.table import DIFFERS, LEAKS, UNSEEN, listing, one_line, title
+from parity_bench.pages.table import DIFFERS, LEAKS, UNSEEN, listing, one_line, title
 from parity_bench.result.kinds import Kind
 from parity_bench.result.long_table import FIGURES
 from parity_bench.task.dataset import ONE_RECORDING

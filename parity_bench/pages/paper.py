@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from parity_bench.errors import InputError, check_choice
-from parity_bench.report import frames, grids, page, terms
-from parity_bench.report.page import Block, Heading, Plot
-from parity_bench.report.pivot import Pivot, Place, key_names
-from parity_bench.report.table import DIFFERS, Cell, Table, count, listing, one_line, percent, title
+from parity_bench.pages import frames, grids, page, terms
+from parity_bench.pages.page import Block, Heading, Plot
+from parity_bench.pages.pivot import Pivot, Place, key_names
+from parity_bench.pages.table import DIFFERS, Cell, Table, count, listing, one_line, percent, title
 from parity_bench.result import paired
 from parity_bench.result.chance import Standing
 from parity_bench.result.comparison import Entry, Group, against, around

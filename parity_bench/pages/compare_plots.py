@@ -6,11 +6,11 @@ from functools import partial
 
 import pandas as pd
 
-from parity_bench.report import effects, grids, plots, terms
-from parity_bench.report.canvas import MOST_SERIES
-from parity_bench.report.page import Plot
-from parity_bench.report.plots import Estimate, Scale
-from parity_bench.report.table import one_line, title
+from parity_bench.pages import effects, grids, plots, terms
+from parity_bench.pages.canvas import MOST_SERIES
+from parity_bench.pages.page import Plot
+from parity_bench.pages.plots import Estimate, Scale
+from parity_bench.pages.table import one_line, title
 from parity_bench.result.comparison import Entry, Group
 from parity_bench.result.kinds import Kind
 from parity_bench.result.long_table import evaluations_in, view

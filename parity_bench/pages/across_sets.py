@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from parity_bench.report import paper, plots, terms
-from parity_bench.report.page import Block, Heading, Plot
-from parity_bench.report.pivot import Pivot
-from parity_bench.report.table import ABSENT, Cell, Table, listing, percent, verdict
+from parity_bench.pages import paper, plots, terms
+from parity_bench.pages.page import Block, Heading, Plot
+from parity_bench.pages.pivot import Pivot
+from parity_bench.pages.table import ABSENT, Cell, Table, listing, percent, verdict
 from parity_bench.result.across import TESTED_UP_TO, Across
 from parity_bench.result.chance import Standing
 from parity_bench.result.comparison import Group

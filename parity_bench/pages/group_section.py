@@ -6,11 +6,11 @@ from functools import cached_property
 
 import pandas as pd
 
-from parity_bench.report import compare_plots, effects, paper, terms
-from parity_bench.report.findings import findings
-from parity_bench.report.leaderboard import group_table, leaderboard, notes_of
-from parity_bench.report.page import Block, Heading, Plot
-from parity_bench.report.table import Cell, Table, interval, verdict
+from parity_bench.pages import compare_plots, effects, paper, terms
+from parity_bench.pages.findings import findings
+from parity_bench.pages.leaderboard import group_table, leaderboard, notes_of
+from parity_bench.pages.page import Block, Heading, Plot
+from parity_bench.pages.table import Cell, Table, interval, verdict
 from parity_bench.result import paired
 from parity_bench.result.chance import Standing
 from parity_bench.result.comparison import ALL_PAIRS_UP_TO, Group

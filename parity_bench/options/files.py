@@ -11,7 +11,7 @@ import yaml
 from parity_bench.errors import check_choice
 
 # A wheel holds conf/ inside the package, and a checkout beside it.
-_PACKAGE = Path(__file__).resolve().parent
+_PACKAGE = Path(__file__).resolve().parents[1]
 CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent / "conf"
 Node = dict[str, Any]
 

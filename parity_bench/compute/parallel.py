@@ -1,27 +1,24 @@
 """Spread array work over the cores, with progress on a terminal."""
 
 import os
-import signal
-import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
-from functools import cache
-from itertools import islice
-from multiprocessing import get_context, parent_process
-from multiprocessing.process import BaseProcess
-from typing import Any, TypeVar, cast
+from functools import cache, partial
+from itertools import chain, islice
+from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
-from parity_bench.memory import at_once
+from parity_bench.compute.forks import can_fork, in_background
+from parity_bench.compute.memory import at_once
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
 
-WORTH_PROCESSES = 100  # calls
+MANY_CALLS = 100  # from which processes pay
 _BATCH = 50
 _QUEUED = 256
 _thread = threading.local()
@@ -85,23 +82,24 @@ def process_map(
     """Like `thread_map`, for many short calls that would only queue for the interpreter's lock.
 
     The processes are forked. So they inherit the function, with what its first call imported and
-    cached here, and a script needs no `__main__` guard. Only Linux forks safely.
+    cached here, and a script needs no `__main__` guard.
     """
     yield function(items[0])
-    if len(rest := items[1:]) < WORTH_PROCESSES or sys.platform != "linux":
+    rest, count = items[1:], at_once(bytes_each, workers())
+    if len(rest) < MANY_CALLS or count < 2 or not can_fork():
         yield from thread_map(function, rest, label, bytes_each)
         return
-    count = at_once(bytes_each, workers())
-    pool = ProcessPoolExecutor(count, get_context("fork"), _start_process, (function,))
-    try:
-        batch = min(_BATCH, 1 + len(rest) // (8 * count))
-        yield from progress(pool.map(_call, rest, chunksize=batch), len(rest), label)
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
 
+    def work_on(batch: Sequence[Item]) -> list[Value]:
+        if not getattr(_thread, "in_pool", False):
+            one_native_thread()
+            _start_thread()
+        return list(map(function, batch))
 
-def _call(item: Any) -> Any:
-    return _thread.function(item)
+    size = min(_BATCH, 1 + len(rest) // (8 * count))
+    tasks = [partial(work_on, rest[at : at + size]) for at in range(0, len(rest), size)]
+    with in_background(tasks, count) as batches:
+        yield from progress(chain.from_iterable(batches), len(rest), label)
 
 
 def progress(results: Iterable[Value], total: int, label: str) -> Iterable[Value]:
@@ -113,18 +111,3 @@ def progress(results: Iterable[Value], total: int, label: str) -> Iterable[Value
 def _start_thread() -> None:
     _native_pools().select(user_api="openmp").limit(limits=1)  # this limit is per thread
     _thread.in_pool = True
-
-
-def _start_process(function: Callable[..., Any]) -> None:
-    """The parent answers Ctrl-C for everyone, and its end, however abrupt, ends this process."""
-
-    def end_with_parent() -> None:
-        cast("BaseProcess", parent_process()).join()
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    threading.Thread(target=end_with_parent, daemon=True).start()
-    _thread.function = function
-    one_native_thread()
-    _start_thread()

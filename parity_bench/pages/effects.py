@@ -9,10 +9,10 @@ from statistics import fmean
 
 import pandas as pd
 
-from parity_bench.report import grids, plots, terms
-from parity_bench.report.page import Plot
-from parity_bench.report.pivot import Pivot
-from parity_bench.report.table import listing
+from parity_bench.pages import grids, plots, terms
+from parity_bench.pages.page import Plot
+from parity_bench.pages.pivot import Pivot
+from parity_bench.pages.table import listing
 from parity_bench.result.comparison import natural
 from parity_bench.result.effects import UNSET, Effect, effects
 

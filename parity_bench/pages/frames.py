@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from parity_bench.arrays import Floats, blocks
+from parity_bench.compute.arrays import Floats, blocks
 from parity_bench.result.candidate import Ranking
 from parity_bench.result.comparison import Group
 from parity_bench.result.evaluation import Predictions, Result, mean_scores

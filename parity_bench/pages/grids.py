@@ -10,8 +10,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from parity_bench.arrays import Floats
-from parity_bench.report.canvas import gallery, panels, short
+from parity_bench.compute.arrays import Floats
+from parity_bench.pages.canvas import gallery, panels, short
 from parity_bench.result.confusion import Confusion
 
 _WRITTEN_UP_TO = 12  # columns of a heat map, or classes

@@ -4,7 +4,7 @@ from functools import partial
 
 import pytest
 
-from parity_bench.forks import can_fork, in_background
+from parity_bench.compute.forks import can_fork, in_background
 
 pytestmark = pytest.mark.slow
 

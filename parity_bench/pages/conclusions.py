@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import TypeVar
 
-from parity_bench.report.plots import Estimate
-from parity_bench.report.table import interval, listing, p_value, unseen_text
+from parity_bench.pages.plots import Estimate
+from parity_bench.pages.table import interval, listing, p_value, unseen_text
 from parity_bench.result.confusion import Confusion
 from parity_bench.result.explanation import CONTROL_LEVEL, Ablation, Explanation, Variant
 

@@ -5,8 +5,8 @@ The command imports it while it waits for the store, so that time is free.
 
 from importlib import import_module
 
-from parity_bench.parallel import workers
-from parity_bench.report import page, plots
+from parity_bench.compute.parallel import workers
+from parity_bench.pages import page, plots
 
 for _name in ("contingency_tables", "multitest", "proportion"):
     import_module(f"statsmodels.stats.{_name}")

@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
-from parity_bench.report import frames, page, paper, preload, terms  # noqa: F401
-from parity_bench.report.across_sets import across_blocks, across_findings, across_table
-from parity_bench.report.findings import last_run, on_test
-from parity_bench.report.group_section import GroupSection
-from parity_bench.report.page import Block, Contents, Heading
-from parity_bench.report.searches import Search, groups_of
-from parity_bench.report.table import ABSENT, Cell, Table, count, listing
+from parity_bench.pages import frames, page, paper, preload, terms  # noqa: F401
+from parity_bench.pages.across_sets import across_blocks, across_findings, across_table
+from parity_bench.pages.findings import last_run, on_test
+from parity_bench.pages.group_section import GroupSection
+from parity_bench.pages.page import Block, Contents, Heading
+from parity_bench.pages.searches import Search, groups_of
+from parity_bench.pages.table import ABSENT, Cell, Table, count, listing
 from parity_bench.result.across import across
 from parity_bench.result.chance import Standing
 from parity_bench.result.comparison import Entry, Group

@@ -6,8 +6,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from parity_bench.arrays import Floats, Labels
-from parity_bench.report.canvas import COLOURS, DASHED, Style, gallery, panels, short
+from parity_bench.compute.arrays import Floats, Labels
+from parity_bench.pages.canvas import COLOURS, DASHED, Style, gallery, panels, short
 from parity_bench.result.evaluation import Clusters, Predictions
 
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from parity_bench.report import class_plots, grids, page, plots
-from parity_bench.report.canvas import MOST_SERIES
-from parity_bench.report.conclusions import PLURALS, conclusions, estimates, measure
-from parity_bench.report.page import Block, Heading, Plot
-from parity_bench.report.plots import Estimate, Scale
-from parity_bench.report.table import Cell, Table, count, interval, percent
+from parity_bench.pages import class_plots, grids, page, plots
+from parity_bench.pages.canvas import MOST_SERIES
+from parity_bench.pages.conclusions import PLURALS, conclusions, estimates, measure
+from parity_bench.pages.page import Block, Heading, Plot
+from parity_bench.pages.plots import Estimate, Scale
+from parity_bench.pages.table import Cell, Table, count, interval, percent
 from parity_bench.result.confusion import Confusion
 from parity_bench.result.explanation import Ablation, BitDetails, Explanation
 from parity_bench.result.run import Identity

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from parity_bench.report.grids import Grid
-from parity_bench.report.table import ABSENT, DIFFERS, Cell, Table, cells, percent
+from parity_bench.pages.grids import Grid
+from parity_bench.pages.table import ABSENT, DIFFERS, Cell, Table, cells, percent
 from parity_bench.result.comparison import natural
 from parity_bench.result.long_table import DATA_SET, shown_values
 

@@ -1,7 +1,4 @@
-"""Forked processes that work while the caller goes on.
-
-Unlike those of `parallel.process_map`, they load no scikit-learn, and pay for a few long calls.
-"""
+"""Forked processes that work while the caller goes on."""
 
 import os
 import signal

@@ -13,16 +13,16 @@ from matplotlib import rc_context
 from matplotlib.figure import Figure
 from PIL import Image
 
-from parity_bench.forks import in_background
-from parity_bench.parallel import workers
-from parity_bench.report import escape
-from parity_bench.report.canvas import STYLE
-from parity_bench.report.table import Table
+from parity_bench.compute.forks import in_background
+from parity_bench.compute.parallel import workers
+from parity_bench.pages import escape
+from parity_bench.pages.canvas import STYLE
+from parity_bench.pages.table import Table
 
 Files = dict[str, bytes]  # by relative path
 _LATEX_ROWS, _LATEX_CHARACTERS = 26, 125
 _TEMPLATES = Environment(
-    loader=PackageLoader("parity_bench.report"),
+    loader=PackageLoader("parity_bench.pages"),
     autoescape=select_autoescape(["html"]),
     undefined=StrictUndefined,
     trim_blocks=True,

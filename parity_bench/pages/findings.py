@@ -7,8 +7,8 @@ from math import isnan
 
 import pandas as pd
 
-from parity_bench.report import terms
-from parity_bench.report.table import interval, listing, one_line, p_value, title, unseen_text
+from parity_bench.pages import terms
+from parity_bench.pages.table import interval, listing, one_line, p_value, title, unseen_text
 from parity_bench.result.chance import Standing
 from parity_bench.result.comparison import Entry, Group, Pair
 from parity_bench.result.confusion import Confusion

@@ -10,11 +10,11 @@ from sklearn.metrics import precision_recall_fscore_support
 from support import bumps, runs_of, write_signals
 
 from parity_bench.errors import InputError
-from parity_bench.report import compare_page
-from parity_bench.report.across_sets import across_findings
-from parity_bench.report.findings import findings
-from parity_bench.report.leaderboard import leaderboard, run_table
-from parity_bench.report.paper import Request, asked_table, class_table
+from parity_bench.pages import compare_page
+from parity_bench.pages.across_sets import across_findings
+from parity_bench.pages.findings import findings
+from parity_bench.pages.leaderboard import leaderboard, run_table
+from parity_bench.pages.paper import Request, asked_table, class_table
 from parity_bench.result.across import across, wilcoxon
 from parity_bench.result.chance import Standing
 from parity_bench.result.comparison import group_runs
@@ -186,7 +186,9 @@ def test_views_of_one_file_count_as_one_data_set():
 def test_many_data_sets_give_a_short_summary(monkeypatch):
     monkeypatch.setattr(compare_page, "_PLOTTED_GROUPS", 0)
     runs = runs_of(*(f"task=shuffled task.seed={n}" for n in range(9)), level=[2, 3])
-    text = compare_page.report_files("", "", Selection(runs, {}), Request())[1]["report.md"].decode()
+    text = compare_page.report_files("", "", Selection(runs, {}), Request())[1][
+        "report.md"
+    ].decode()
     opening = text.partition("## Findings")[2].partition("Configurations:")[0]
     assert "No run is clearly better than chance in any of the 9 groups" in opening
     assert opening.count("\n- ") <= 4

@@ -1,0 +1,1 @@
+"""How options are named, found and given their settings, without Hydra."""
