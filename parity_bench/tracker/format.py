@@ -35,6 +35,8 @@ PROVENANCE = ("version.", "git.")
 Read = Callable[[str], bytes]  # a run's artifact by its name
 _NAMED_GROUPS = 1_000
 _LONGEST_TAG = 8_000
+# Markup anywhere; the start of a list, a rule or a block of code; an ellipsis.
+_MARKUP = re.compile(r"[\\`*_\[\]<>&#~|:]|^[-+=\d \t]|\.(?=\.)", re.MULTILINE)
 _IDENTITY_TAGS = ("command", "config_id", "data_id", "reuse_id")
 
 
@@ -60,13 +62,21 @@ def identity_tags(identity: Identity) -> dict[str, str]:
 
 def description(identity: Identity, run_id: str, has_model: bool) -> str:
     """For the UI, which renders it as Markdown and lets people edit it. Reports read the tags."""
-    texts = [identity.remark, *identity.notes]
+    paragraphs = [_as_typed(identity.remark)]
     if identity.chosen_from:
-        texts.append(f"The winner of a search over {identity.chosen_from:,} configurations.")
-    plain = [re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", text) for text in texts if text]
-    if has_model:
-        plain.append(f'Its model: `parity_bench.load_model("{run_id[:8]}")`.')
-    return "\n\n".join(plain)[:_LONGEST_TAG]
+        paragraphs.append(f"The winner of a search over {identity.chosen_from:,} configurations.")
+    if has_model:  # before the notes, since the UI folds all but the first lines away
+        paragraphs.append(f'Its model: `parity_bench.load_model("{run_id[:8]}")`.')
+    paragraphs += map(_as_typed, identity.notes)
+    text = "\n\n".join(filter(None, paragraphs))
+    if len(text) > _LONGEST_TAG:
+        return text[: _LONGEST_TAG - 1].rstrip("&#0123456789") + "…"  # never half an entity
+    return text
+
+
+def _as_typed(text: str) -> str:
+    """Markdown that shows this text. With entities, since the UI would show most backslashes."""
+    return _MARKUP.sub(lambda found: f"&#{ord(found[0])};", text)
 
 
 def read_identity(name: str, params: Mapping[str, str], tags: Mapping[str, str]) -> Identity:
@@ -153,10 +163,16 @@ def read_predictions(read: Read, evaluation: Evaluation, scores: bool = True) ->
     columns = {name: table[name].to_numpy() for name in table.column_names}
     names = ["score"] if classes == 2 else [f"score_{place}" for place in range(classes)]
     score = np.column_stack([columns[name] for name in names]).astype(np.float64)
+    if classes == 2:
+        score = score[:, 0]
+    item = columns["integer" if "integer" in columns else "row"]
+    if not scores:
+        item = item[:0]
+        score = score[:0]
     found = Predictions(
-        columns["integer" if "integer" in columns else "row"][: None if scores else 0].copy(),
+        item.copy(),
         columns["label"].astype(np.min_scalar_type(classes - 1)),
-        (score[:, 0] if classes == 2 else score)[: None if scores else 0].copy(),
+        score.copy(),
         columns["predicted"].astype(np.min_scalar_type(classes - 1)),
         columns.get("group"),
         columns.get("unseen"),

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from parity_bench.result.evaluation import Result
 from parity_bench.result.kinds import Kind
-from parity_bench.result.run import Frozen, Identity, Run, shortened
+from parity_bench.result.run import Frozen, Identity, Run, digest, shortened
 from parity_bench.tracker import format as stored
 from parity_bench.tracker.causes import explained
 from parity_bench.tracker.location import Location
@@ -36,7 +36,8 @@ class Writer(Store):
         self, location: Location, experiment: str, launch: str, root: Path, create: bool = True
     ) -> None:
         super().__init__(location, experiment, write=create)
-        (self.experiment_id,), self._launch = self.experiment_ids, launch
+        self.experiment_id = self.experiment_ids[0]
+        self._launch = launch
         self._open: str | None = None
         self._tags = provenance(root) | {
             stored.LAUNCH_TAG: launch,
@@ -55,7 +56,9 @@ class Writer(Store):
         tags = stored.identity_tags(identity) | self._tags
         with explained(self.location):
             run = self.client.create_run(self.experiment_id, _millis(at), tags, identity.name)
-        self._open, self._run, self._identity = run.info.run_id, run.info, identity
+        self._open = run.info.run_id
+        self._run = run.info
+        self._identity = identity
 
     def finish(
         self,
@@ -68,8 +71,8 @@ class Writer(Store):
         now = _millis(at)
         metrics = [Metric(key, value, now, 0) for key, value in (figures or result.metrics).items()]
         for name, balanced in (("splits_accuracy", False), ("splits_balanced_accuracy", True)):
-            values = spread.values if (spread := result.splits(balanced)) else ()
-            metrics += [Metric(name, value, now, step) for step, value in enumerate(values)]
+            if spread := result.splits(balanced):
+                metrics += [Metric(name, own, now, step) for step, own in enumerate(spread.values)]
         has_model = any(e.kind.frozen or e.kind is Kind.IN_SAMPLE for e in result.evaluations)
         self._end("FINISHED", metrics, stored.artifacts(result) | dict(files), now, has_model)
         return str(self._run.run_id)
@@ -147,10 +150,15 @@ class Writer(Store):
         self._open = None
 
     def _log_data(self) -> None:
-        """For the Dataset column of MLflow's UI."""
-        name, digest = self._identity.data_name[:400], self._identity.data_id[:8]
-        profile = json.dumps(self._identity.profile)
-        inputs = [DatasetInput(Dataset(name, digest, "code", '{"tags": {}}', profile=profile))]
+        """For MLflow's UI, which keeps one entry and one profile for each name and digest.
+
+        The digest leaves out the splits, or each protocol and seed would list the same rows anew.
+        """
+        identity = self._identity
+        profile = json.dumps(identity.profile)
+        rows = digest((identity.rows_id or identity.data_id).encode(), profile.encode())
+        data = Dataset(identity.data_name[:400], rows[:8], "code", '{"tags": {}}', profile=profile)
+        inputs = [DatasetInput(data)]
         try:
             self.client.log_inputs(self._run.run_id, inputs)
         except MlflowException:  # another worker may have added the same data set just now
