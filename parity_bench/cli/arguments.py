@@ -99,7 +99,9 @@ def _predict(parser: ArgumentParser) -> None:
 
 
 def _ui(parser: ArgumentParser) -> None:
-    parser.add_argument("--port", type=int, default=5000, metavar="N", help=_DEFAULT)
+    add = parser.add_argument
+    add("--experiment", metavar="NAME", help="default: the one with your newest run")
+    add("--port", type=int, default=5000, metavar="N", help=_DEFAULT)
 
 
 _OWN = {"run": _run, "report": _report, "explain": _explain, "predict": _predict, "ui": _ui}

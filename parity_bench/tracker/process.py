@@ -91,8 +91,8 @@ class StoreProcess:
         """Returns at once, with a function that waits for the runs."""
         return partial(self._answer, self._send("select", where, sweep, baseline))
 
-    def prepare_view(self) -> str:
-        return str(self._ask("prepare_view"))
+    def prepare_view(self, last_resort: str) -> str:
+        return str(self._ask("prepare_view", last_resort))
 
     def _send(self, method: str, *arguments: object) -> Future[Any]:
         if len(self._calls) >= _BACKLOG:
