@@ -11,9 +11,7 @@ from parity_bench.pages import output
 from parity_bench.result.run import Run
 from parity_bench.studies.claims import judge, published
 from parity_bench.studies.page import SHOWN, reproduce_files, summary, verdict_table
-from parity_bench.tracker.location import Location
-
-EXPERIMENT = "parity-bench-reproduce"
+from parity_bench.tracker.location import STUDIES_EXPERIMENT, Location
 
 
 def main(options: Namespace) -> None:
@@ -23,7 +21,7 @@ def main(options: Namespace) -> None:
         command: expand(composer, command.removeprefix("-m ").split())
         for command in [*(claim.run for claim in claims), *SHOWN.values()]
     }
-    destination = Destination(Location.find(options.tracking_uri), EXPERIMENT)
+    destination = Destination(Location.find(options.tracking_uri), STUDIES_EXPERIMENT)
     with Runner(Parts(composer.sources), destination) as runner:
         runner.plan(composer.settings(point) for own in points.values() for point in own)
         runner.run_here()

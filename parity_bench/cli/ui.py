@@ -8,17 +8,15 @@ import time
 from argparse import Namespace
 from contextlib import suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import psutil
 
 from parity_bench.errors import InputError, StoreError, check_int
-from parity_bench.tracker.location import QUIET_MLFLOW, VARIABLE, Location
+from parity_bench.tracker.location import QUIET_MLFLOW, STUDIES_EXPERIMENT, VARIABLE, Location
 from parity_bench.tracker.process import StoreProcess
 
 _HOST = "127.0.0.1"
 _APP = "parity-bench"
-_STUDIES = "parity-bench-reproduce"  # importing it from reproduce.py would take seconds
 _LEAN = {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false", "MLFLOW_ENABLE_AI_GATEWAY": "false"}
 
 
@@ -41,41 +39,23 @@ def main(options: Namespace) -> None:
     try:
         # Before the server starts, since it would migrate a store that this refuses.
         process.open_to_read(location, options.experiment)
-        page = process.prepare_view(_STUDIES)
+        page = process.prepare_view(STUDIES_EXPERIMENT)
     finally:
         process.close()
     print("Starting the MLflow UI. Ctrl-C stops it.", flush=True)
-    with TemporaryDirectory() as plugin:
-        _declare_app(Path(plugin))
-        _serve(location.uri, location.path.parent, port, page, plugin)
+    _serve(location.uri, location.path.parent, port, page)
 
 
-def _declare_app(folder: Path) -> None:
-    """MLflow finds a server's app by an entry point. This one exists for our server alone."""
-    metadata = folder / "parity_bench_ui-0.dist-info"
-    metadata.mkdir()
-    (metadata / "METADATA").write_text("Metadata-Version: 2.1\nName: parity-bench-ui\nVersion: 0\n")
-    (metadata / "entry_points.txt").write_text(
-        f"[mlflow.app]\n{_APP} = parity_bench.tracker.view:create_app\n"
-    )
-
-
-def _environment(plugin: str) -> dict[str, str]:
-    environment = os.environ | QUIET_MLFLOW | _LEAN
-    environment.pop(VARIABLE, None)
-    # A shared store's folder may hold Python files, and none of them may be imported.
-    environment["PYTHONSAFEPATH"] = "1"
-    environment["PYTHONPATH"] = os.pathsep.join(filter(None, [os.getenv("PYTHONPATH"), plugin]))
-    return environment
-
-
-def _serve(uri: str, folder: Path, port: int, page: str, plugin: str) -> None:
+def _serve(uri: str, folder: Path, port: int, page: str) -> None:
     """In the store's folder, since the artifacts' paths are relative to it."""
+    # A shared store's folder may hold Python files, and none of them may be imported.
+    environment = os.environ | QUIET_MLFLOW | _LEAN | {"PYTHONSAFEPATH": "1"}
+    environment.pop(VARIABLE, None)
     command = [sys.executable, "-m", "mlflow", "server", "--app-name", _APP]
     command += ["--backend-store-uri", uri, "--registry-store-uri", uri]
     command += ["--workers", "1", "--host", _HOST, "--port", str(port)]
     command += ["--uvicorn-opts=--log-level=warning"]
-    server = subprocess.Popen(command, cwd=folder, env=_environment(plugin), stdout=sys.stderr)
+    server = subprocess.Popen(command, cwd=folder, env=environment, stdout=sys.stderr)
     try:
         while server.poll() is None and not _listens(server.pid, port):
             time.sleep(0.1)

@@ -10,6 +10,7 @@ from parity_bench.errors import InputError
 
 VARIABLE = "MLFLOW_TRACKING_URI"
 DEFAULT_EXPERIMENT = "parity-bench"
+STUDIES_EXPERIMENT = "parity-bench-reproduce"
 # MLflow reads these when it is imported, and so does its UI.
 QUIET_MLFLOW = {
     "MLFLOW_DISABLE_TELEMETRY": "true",

@@ -1,13 +1,9 @@
 """The table that MLflow's UI opens on: the settings that vary and the main metrics."""
 
 import json
-import sys
 import time
-import warnings
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from importlib import import_module
-from typing import Any
 
 from parity_bench.options.overrides import key_of
 from parity_bench.result.run import varying
@@ -22,7 +18,6 @@ from mlflow.entities import Experiment, Run
 from mlflow.exceptions import MlflowException
 
 _VIEW = "parity-bench"
-_AUTH = "mlflow.server.auth"
 _RUNS_ONLY = "workflowType=machine_learning"  # the UI's own start page is about language models
 # A run's main accuracy is the first of these that it has.
 _MAIN = ("test_accuracy", "splits_mean", "val_accuracy", "in_sample_accuracy", "wide_accuracy")
@@ -45,50 +40,6 @@ _CUT_NAME = 180
 _WIDEST_SETTING = 200
 _CREATED_WIDTH = 150
 _STATUS_WIDTH = 44  # the icon at the start of that column
-
-# MLflow applies a saved view only to an address that has no sort order, and then adds one itself,
-# so a reload or Back falls back on the browser's own storage. No link, tag or server setting fills
-# that storage, or stops the Assistant's panel from opening over the table. This page does both.
-_START_PAGE = """<!doctype html>
-<title>MLflow</title>
-<script type="module">
-const [path, search] = location.hash.split("?");
-const query = new URLSearchParams(search);
-try {
-  localStorage.setItem("mlflow.workflowType_v1", '"machine_learning"');
-  localStorage.setItem("mlflow.assistant.fab.autoOpenedOnFirstLoad_v1", "true");
-  localStorage.setItem("mlflow.assistant.panelOpen_v1", "false");
-  if (query.has("viewStateShareKey")) {
-    const id = path.split("/")[2];
-    const answer = await fetch(`ajax-api/2.0/mlflow/experiments/get?experiment_id=${id}`);
-    const name = `mlflow.sharedViewState.${query.get("viewStateShareKey")}`;
-    const tag = (await answer.json()).experiment.tags.find((tag) => tag.key === name);
-    const view = JSON.parse(JSON.parse(tag.value).state);
-    const key = `MLflowLocalStorage-1.1-ExperimentPage-["${id}"]-ReactComponentState`;
-    const earlier = JSON.parse(localStorage.getItem(key));  // such as the user's charts
-    localStorage.setItem(key, JSON.stringify({...earlier, ...view}));
-    query.delete("viewStateShareKey");
-    query.set("orderByKey", view.orderByKey);  // with this, no earlier filter hides runs
-  }
-} finally {
-  location.replace(`./${path}?${query}`);
-}
-</script>
-"""
-
-
-def create_app() -> Any:
-    """MLflow's own server, with the start page added. `mlflow server --app-name` calls this."""
-    with warnings.catch_warnings(action="ignore"):  # they are for MLflow's developers
-        from mlflow.server import app, fastapi_app
-    # MLflow tries this optional import anew for each search. A request that meanwhile finds the
-    # half-made module fails with a traceback, so the matter is settled before the first request.
-    try:
-        import_module(_AUTH)
-    except ImportError:
-        sys.modules[_AUTH] = None  # type: ignore[assignment]
-    app.add_url_rule("/start", "parity_bench_start", lambda: _START_PAGE)
-    return fastapi_app.app
 
 
 def prepare_view(store: Store, last_resort: str = "") -> str:

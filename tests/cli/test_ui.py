@@ -24,7 +24,6 @@ from support import (
     write_signals,
 )
 
-from parity_bench.cli import reproduce, ui
 from parity_bench.result.run import Identity
 from parity_bench.tracker.format import description
 from parity_bench.tracker.location import Location
@@ -171,7 +170,6 @@ def test_the_link_never_leads_to_a_deleted_experiment_or_changes_the_users(folde
 
 
 def test_the_studies_experiment_opens_only_by_name_or_alone(folder):
-    assert ui._STUDIES == reproduce.EXPERIMENT
     store = client(folder)
     store.create_run(store.create_experiment("studies"))
     assert view_of(folder, None, "studies").startswith("#/experiments/1/runs")
