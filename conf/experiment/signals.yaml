@@ -14,5 +14,4 @@ reducer:
 
 join:
   patterns: {transform: sign_patterns, feature: histogram}
-  slopes: {transform: sign_patterns, difference: true, feature: histogram}
   envelopes: {zscore: true, transform: cwt, bandwidth: 3, decimate: true, feature: envelope}

@@ -12,23 +12,24 @@ _BOXES = 8
 _FLAT = 1e-9  # less than this share of the signal's peak is rounding error, with no sign
 
 
-def sign_patterns(signals: Floats, difference: bool = False) -> dict[str, NDArray[Any]]:
+def sign_patterns(signals: Floats) -> dict[str, NDArray[Any]]:
     """At each sample and scale, the signs of seven Haar packet details as a number below 128.
 
     The band `S4` sums the 32 samples around each one in eight boxes of 4. Bit k of its value is
     set if row k + 1 of `scipy.linalg.hadamard(8)` gives those sums a positive product. Boxes grow
-    by half octaves, up to an eighth of the length. Beyond its ends, a signal is its own mean. With
-    `difference`, the steps between its samples take its place, and are zero beyond its ends.
+    by half octaves, up to an eighth of the length. Beyond its ends, a signal is its own mean. The
+    band `D4` is the same for the differences between its samples.
     """
     noise = _FLAT * np.abs(signals).max(axis=1)
-    if difference:
-        signals = np.diff(signals, axis=1, prepend=signals[:, :1])
-    else:
-        signals = signals - signals.mean(axis=1, keepdims=True)
     half_octaves = int(2 * np.log2(max(1, signals.shape[1] / _BOXES))) + 1
     widths = sorted({round(2 ** (step / 2)) for step in range(half_octaves)})
-    codes = _codes(np.cumsum(signals, axis=1, dtype=np.float64), np.array(widths), noise)
-    return {f"S{width}": band for width, band in zip(widths, codes, strict=True)}
+    centred = signals - signals.mean(axis=1, keepdims=True)
+    bands = {}
+    # The running sum of the differences is the signal, less its first sample.
+    for kind, sums in (("S", centred.cumsum(axis=1)), ("D", centred - centred[:, :1])):
+        codes = _codes(np.ascontiguousarray(sums), np.array(widths), noise)
+        bands |= {f"{kind}{width}": band for width, band in zip(widths, codes, strict=True)}
+    return bands
 
 
 @njit(cache=True, nogil=True)

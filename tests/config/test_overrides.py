@@ -21,7 +21,7 @@ LINES = """
     model=tree model=ridge model={max_depth:2} model.max_depth=7 +model.criterion=entropy
     ++model.criterion=gini ~model.criterion protocol=learning_curve protocol.seed=1
     protocol={seed:2,n_splits:3} experiment=signals reducer.steps=4 join=null ~join
-    +join.a={feature:std} join.slopes=null join.envelopes.bandwidth=2 encoding.width=16
+    +join.a={feature:std} join.patterns=null join.envelopes.bandwidth=2 encoding.width=16
     encoding={width:20} encoding=digits
 """
 
@@ -43,8 +43,8 @@ def outcome(compose):
 @example(["data={min:3}", "data={max:900}"])
 @example(["~data.max", "+data.max=600", "data.max=500"])
 @example(["model=tree", "++model.criterion=gini", "~model.criterion", "+model.criterion=entropy"])
-@example(["experiment=signals", "join.envelopes.bandwidth=2", "join.slopes=null"])
-@example(["experiment=signals", "join=null", "join.slopes=null"])
+@example(["experiment=signals", "join.envelopes.bandwidth=2", "join.patterns=null"])
+@example(["experiment=signals", "join=null", "join.patterns=null"])
 @example(["model=ridge", "model.max_depth=7", "model=tree"])
 def test_any_overrides_give_hydras_config(lines):
     def hydras():

@@ -97,9 +97,9 @@ def test_blocks_are_changed_and_removed_by_overrides():
     def params(overrides):
         return job("experiment=signals task=cbf task.rows=30", overrides).params
 
-    assert params("")["join"] == "[patterns,slopes,envelopes]"
-    assert params("join.slopes=null") == params("~join.slopes")
-    assert params("join.slopes=null")["join"] == "[patterns,envelopes]"
+    assert params("")["join"] == "[patterns,envelopes]"
+    assert params("join.patterns=null") == params("~join.patterns")
+    assert params("join.patterns=null")["join"] == "[envelopes]"
     assert params("+join.envelopes.parts=2")["join.envelopes.parts"] == "2"
     assert params("join=null") == params("~join")
     assert not any(key.startswith("join") for key in params("join=null"))

@@ -128,8 +128,9 @@ def test_a_tone_is_strongest_in_the_band_that_claims_its_frequency(transform):
 @pytest.mark.parametrize("difference", [False, True])
 def test_sign_patterns_are_the_signs_of_a_haar_packet(difference):
     signal = np.random.default_rng(0).normal(size=50)
-    bands = patterns.sign_patterns(signal[None], difference)
-    assert list(bands) == ["S1", "S2", "S3", "S4", "S6"]
+    kind, every = "D" if difference else "S", patterns.sign_patterns(signal[None])
+    bands = {name: band for name, band in every.items() if name.startswith(kind)}
+    assert list(bands) == [f"{kind}{width}" for width in (1, 2, 3, 4, 6)]
     padded = np.pad(
         np.diff(signal, prepend=signal[0]) if difference else signal - signal.mean(), 24
     )
