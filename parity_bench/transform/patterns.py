@@ -24,7 +24,7 @@ def sign_patterns(signals: Floats) -> dict[str, NDArray[Any]]:
     half_octaves = int(2 * np.log2(max(1, signals.shape[1] / _BOXES))) + 1
     widths = sorted({round(2 ** (step / 2)) for step in range(half_octaves)})
     centred = signals - signals.mean(axis=1, keepdims=True)
-    bands = {}
+    bands: dict[str, NDArray[Any]] = {}
     # The running sum of the differences is the signal, less its first sample.
     for kind, sums in (("S", centred.cumsum(axis=1)), ("D", centred - centred[:, :1])):
         codes = _codes(np.ascontiguousarray(sums), np.array(widths), noise)
