@@ -260,7 +260,8 @@ class Result:
     def unbalanced(self) -> bool:
         """Whether always giving one answer would look good. One odd range does not decide."""
         inside = [e for e in self.evaluations if e.kind not in (Kind.RANGE, Kind.WIDE)]
-        return any(e.confusion.unbalanced for e in inside or self.evaluations)
+        by_sizes = {e.confusion.sizes.tobytes(): e.confusion for e in inside or self.evaluations}
+        return any(counts.unbalanced for counts in by_sizes.values())  # splits share their sizes
 
     @cached_property
     def metrics(self) -> dict[str, float]:
