@@ -1,9 +1,11 @@
 """Time whole runs on signals with ten times the rows, and with ten times the length.
 
 Usage: python benchmarks/signal_growth.py. Start-up is left out, since it would flatter the ratios.
+Each time is the best of three.
 """
 
-import time
+import timeit
+from functools import partial
 
 import numpy as np
 from tabulate import tabulate
@@ -20,13 +22,12 @@ ROWS, LENGTH = 1000, 500
 
 def seconds(overrides, rows, length):
     X, y = np.random.default_rng(0).normal(size=(rows, length)), np.arange(rows) % 3
-    started = time.perf_counter()
-    evaluate(*overrides.split(), "protocol=holdout", X=X, y=y)
-    return time.perf_counter() - started
+    run = partial(evaluate, *overrides.split(), "protocol=holdout", X=X, y=y)
+    return min(timeit.repeat(run, number=1, repeat=3))
 
 
 def growth(overrides):
-    base = min(seconds(overrides, ROWS, LENGTH) for _ in range(3))
+    base = seconds(overrides, ROWS, LENGTH)
     rows, length = seconds(overrides, 10 * ROWS, LENGTH), seconds(overrides, ROWS, 10 * LENGTH)
     return [overrides, base, rows / base, length / base]
 

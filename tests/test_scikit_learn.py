@@ -8,11 +8,13 @@ import pytest
 from sklearn import model_selection
 from sklearn.base import clone
 from sklearn.ensemble import StackingClassifier, VotingClassifier
+from sklearn.feature_selection import SelectFromModel
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import BaseCrossValidator, cross_val_score
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
 from sklearn.utils import all_estimators
 from support import bumps, job, write_files
 
@@ -165,3 +167,24 @@ def test_a_positive_class_that_sorts_first_gets_the_high_scores(tmp_path, model)
     settings = f"task=file task.path={tmp_path}/labels.csv task.positive=even model={model}"
     metrics = job(*RAW, "protocol=holdout", settings).bench.run().metrics
     assert metrics["test_accuracy"] == metrics["test_roc_auc"] == 1
+
+
+def test_a_reducer_sees_the_tasks_own_labels():
+    reducer = SelectFromModel(LogisticRegression(class_weight={"ill": 100}))
+    result = evaluate(*RAW, "protocol=holdout", X=X, y=LABELS["three names"], reducer=reducer)
+    assert list(result.model["reducer"].estimator_.classes_) == ["ill", "unsure", "well"]
+
+
+def test_a_search_over_svcs_that_score_pairs_has_a_true_roc_auc():
+    def area(shape):
+        model = model_selection.GridSearchCV(SVC(), {"decision_function_shape": [shape]}, cv=2)
+        return evaluate(*RAW, "protocol=holdout", X=X, y=PLACES, model=model).metrics[
+            "test_roc_auc"
+        ]
+
+    assert area("ovo") == area("ovr")
+
+
+def test_a_class_weight_of_null_is_a_configuration_of_its_own():
+    typed = "task=prime data.max=999 model=logistic protocol=holdout"
+    assert job(typed).params != job(typed, "+model.class_weight=null").params

@@ -1,8 +1,6 @@
 """Compare the tracked runs."""
 
-import gc
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 
 from parity_bench.errors import check_choice
@@ -41,8 +39,7 @@ def report(
     limits = {"Filter": filter, "Sweep": sweep, "Baseline": baseline}
     said = " ".join(f"{name}: {value}." for name, value in limits.items() if value)
     request = Request(_keys(rows), _keys(columns), metric, combine)
-    with _frozen():
-        findings, files = report_files(f"Report: {experiment}", said, selection, request)
+    findings, files = report_files(f"Report: {experiment}", said, selection, request)
     path = output.write(Path(out), "report", files, keep=TABLE_FILES)
     others = sorted(name for name in files if "/" not in name and name != path.name)
     summary = [
@@ -55,15 +52,3 @@ def report(
 def _keys(given: str | Sequence[str]) -> list[str]:
     keys = given.split(",") if isinstance(given, str) else given
     return list(dict.fromkeys(key.strip().removeprefix("params.") for key in keys))
-
-
-@contextmanager
-def _frozen() -> Iterator[None]:
-    """statsmodels collects garbage for each correction, and need not walk all that is there."""
-    callers = gc.get_freeze_count()
-    gc.freeze()
-    try:
-        yield
-    finally:
-        if not callers:
-            gc.unfreeze()

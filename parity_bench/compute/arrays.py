@@ -14,6 +14,7 @@ Mask = NDArray[np.bool_]
 Places = NDArray[np.intp]
 Rows = NDArray[np.int32]  # positions in a data set
 
+FLAT = 1e-9  # a spread below this share of the values is rounding error, with no shape or sign
 BLOCK_VALUES = 2**17  # a block of this many floats stays in the processor's cache
 
 
@@ -53,6 +54,15 @@ def column_hashes(signals: Floats, longest: int) -> Integers:
 @lru_cache(maxsize=1)
 def _odd_numbers(count: int) -> Integers:
     return np.random.default_rng(0).integers(2**64, size=count, dtype=np.uint64) | np.uint64(1)
+
+
+def unsparse(matrix: Any) -> Any:
+    return matrix.toarray() if hasattr(matrix, "toarray") else matrix
+
+
+def dense(features: Any) -> Floats:
+    """What any scikit-learn transformer returns, as a plain matrix."""
+    return np.asarray(unsparse(features), dtype=np.float64)
 
 
 def numbered(names: NDArray[Any]) -> Rows:

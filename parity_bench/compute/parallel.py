@@ -60,7 +60,12 @@ def thread_map(
         for item in items:
             yield function(item)
         return
-    pool = ThreadPoolExecutor(at_once(bytes_each, workers()), initializer=_start_thread)
+    count = at_once(bytes_each, workers())
+    if count == 1 and workers() > 1:  # each is so large that it may have the cores to itself
+        with one_native_thread():
+            yield from progress(map(function, items), len(items), label)
+        return
+    pool = ThreadPoolExecutor(count, initializer=_start_thread)
 
     def results() -> Iterator[Value]:
         waiting = (pool.submit(function, item) for item in items)
@@ -74,6 +79,11 @@ def thread_map(
             yield from progress(results(), len(items), label)
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
+
+
+def for_each(function: Callable[[Item], object], items: Sequence[Item], label: str) -> None:
+    """For calls that write their results. A few are quicker without threads."""
+    list(map(function, items) if len(items) <= 3 else thread_map(function, items, label))
 
 
 def process_map(

@@ -190,8 +190,8 @@ class Job:
         protocol = self.protocol
         if len(self.data) > _SLOW_TO_SPLIT:  # so refuse first what cannot fit in memory
             rows = int(len(self.data) * max(0, 1 - 2 * self.shared("protocol")["test_size"]))
-            width, classes = self.extractor.width, len(self.data.classes)
-            check_memory(self.learner[0].working_bytes(rows, width, classes))
+            sizes, classes = self.extractor.sizes, len(self.data.classes)
+            check_memory(self.learner[0].working_bytes(rows, sizes, classes))
         return self.parts.kept(
             (self._data_key, protocol.step, *protocol.settings.items()),
             lambda: Schedule(self.data, protocol.trials(self.data), protocol.splitting),
@@ -202,7 +202,7 @@ class Job:
         """The learner, and the settings that had an effect on it."""
         from parity_bench.config.learner import check_learner
 
-        steps = tuple(map(self.optional_step, ("reducer", "model")))
+        steps = tuple(map(self.optional_step, ("reducer", "model", "symbolic")))
         others = [self._values[key] for key in ("seed", "balance", "clusterer")]
         key = steps, self.given.get("clusterer"), repr([self.extractor.layout.bands, others])
         if key not in self.parts.learners:

@@ -46,6 +46,8 @@ def build_learner(
         model, found = _estimator(step, {}, seed)
     if not isinstance(model, ScoredClassifier):
         model = Balanced(model, weigh="class_weight" not in step.node)
+        if not model.weigh:  # even a null has an effect here
+            found = found | {"model.class_weight": step.node["class_weight"]}
     if not balance and hasattr(model, "balance"):
         model, found = clone(model).set_params(balance=False), found | {"balance": False}
     return Learner(model, reducer, weights), params | found

@@ -27,7 +27,9 @@ class Protocol:
             "n_splits": check_int("protocol.n_splits", shared["n_splits"], 2, limits.SPLITS),
             "largest": encoding.largest,
         }
-        if getattr(unbound(step.function), "__name__", "") != "TimeSeriesSplit":
+        # By name, so that a refusal need not import scikit-learn.
+        kinds = [kind.__name__ for kind in getattr(unbound(step.function), "__mro__", ())]
+        if "TimeSeriesSplit" not in kinds:
             offered["test_size"] = check_fraction("protocol.test_size", shared["test_size"])
         elif isinstance(shared["test_size"], int):  # it counts rows, and takes no share
             offered["test_size"] = shared["test_size"]

@@ -44,7 +44,7 @@ class Settings:
     def of(cls, config: Node, choices: Mapping[str, str], overrides: Point) -> Self:
         values = {key: value for key, value in config.items() if key not in ("tracking", "resume")}
         tracking, given = config.get("tracking") or {}, values.pop(GIVEN, {})
-        values.setdefault("join", None)  # after `~join`
+        values = {"join": None, "balance": True} | values  # as after `~join`
         _check_keys("", values, (*GROUPS, *PLAIN_KEYS))
         _check_keys("data.", values["data"], ("min", "max"))
         _check_keys("tracking.", dict.fromkeys(_TRACKING) | tracking, _TRACKING)

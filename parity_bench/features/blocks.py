@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, clone
 
-from parity_bench.compute.arrays import Floats
+from parity_bench.compute.arrays import FLAT, Floats, blocks, dense
+from parity_bench.compute.parallel import for_each
 
-_CONSTANT = 1e-9  # a deviation below this share of the mean is rounding error
+_BLOCK_VALUES = 2**19  # enough to pay for a reducer's checks
 
 
 class EqualBlocks(BaseEstimator):  # type: ignore[misc]
@@ -34,15 +35,20 @@ class EqualBlocks(BaseEstimator):  # type: ignore[misc]
         return self
 
     def fit_transform(self, X: Floats, y: Any = None) -> Floats:
-        first, self.reducer_ = X[:, : self.sizes[0]], None
+        first = X[:, : self.sizes[0]]
+        self.reducer_ = None
         if self.reducer is not None and first.size:
             self.reducer_ = clone(self.reducer)
             first = dense(self.reducer_.fit_transform(first, y))
         others = X[:, self.sizes[0] :]
         self.mean_ = np.concatenate([first.mean(axis=0), others.mean(axis=0)])
-        centred = self._centred(first, others)
+        centred = np.empty((len(X), len(self.mean_)))
+        cut = list(blocks(len(X), len(self.mean_), _BLOCK_VALUES))
+        for_each(
+            lambda rows: self._centre(first[rows], others[rows], centred[rows]), cut, "scaling"
+        )
         deviation = np.sqrt(np.einsum("ij,ij->j", centred, centred) / len(centred))
-        varies = deviation > _CONSTANT * np.abs(self.mean_)
+        varies = deviation > FLAT * np.abs(self.mean_)
         block = np.repeat(np.arange(len(self.sizes)), [first.shape[1], *self.sizes[1:]])
         counts = np.bincount(block, varies)
         share = varies.sum() / max(1, np.count_nonzero(counts))
@@ -51,27 +57,25 @@ class EqualBlocks(BaseEstimator):  # type: ignore[misc]
         return centred
 
     def transform(self, X: Floats) -> Floats:
-        first = X[:, : self.sizes[0]]
-        if self.reducer_ is not None:
-            first = dense(self.reducer_.transform(first))
-        centred = self._centred(first, X[:, self.sizes[0] :])
-        centred *= self.scale_
-        return centred
+        scaled = np.empty((len(X), len(self.mean_)))
 
-    def _centred(self, first: Floats, others: Floats) -> Floats:
-        centred, cut = np.empty_like(others, shape=(len(first), len(self.mean_))), first.shape[1]
-        np.subtract(first, self.mean_[:cut], out=centred[:, :cut])
-        np.subtract(others, self.mean_[cut:], out=centred[:, cut:])
-        return centred
+        def fill(rows: slice) -> None:
+            first = X[rows, : self.sizes[0]]
+            if self.reducer_ is not None:
+                first = dense(self.reducer_.transform(first))
+            self._centre(first, X[rows, self.sizes[0] :], scaled[rows])
+            scaled[rows] *= self.scale_
+
+        for_each(fill, list(blocks(len(X), len(self.mean_), _BLOCK_VALUES)), "scaling")
+        return scaled
+
+    def _centre(self, first: Floats, others: Floats, out: Floats) -> None:
+        cut = first.shape[1]
+        np.subtract(first, self.mean_[:cut], out=out[:, :cut])
+        np.subtract(others, self.mean_[cut:], out=out[:, cut:])
 
     def get_feature_names_out(self, input_features: Sequence[str]) -> NDArray[Any]:
         first = input_features[: self.sizes[0]]
         if self.reducer_ is not None:
             first = self.reducer_.get_feature_names_out(first)
         return np.array([*first, *input_features[self.sizes[0] :]], dtype=object)
-
-
-def dense(features: Any) -> Floats:
-    """What any scikit-learn transformer returns, as a plain matrix."""
-    is_sparse = hasattr(features, "toarray")
-    return np.asarray(features.toarray() if is_sparse else features, dtype=np.float64)

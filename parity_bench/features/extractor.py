@@ -4,14 +4,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property, partial
 from itertools import groupby
-from typing import Any, cast
+from typing import Any, Literal, cast
 
 import numpy as np
 
 from parity_bench import method
 from parity_bench.compute import limits
 from parity_bench.compute.arrays import Floats, Integers, Places, blocks, sample_rows
-from parity_bench.compute.parallel import thread_map
+from parity_bench.compute.parallel import for_each
 from parity_bench.encoding.base import Encoding
 from parity_bench.encoding.bits import Bits, LeftPad
 from parity_bench.encoding.scaling import ZScore
@@ -25,6 +25,9 @@ from parity_bench.options.signatures import is_ours, unbound, wanted
 from parity_bench.task.inputs import Inputs, Signals, rows_by_value
 from parity_bench.transform.bands import Bands, Transform, checked
 from parity_bench.transform.wavelets import BOUNDARIES, WAVELETS, deepest_level, dwt
+
+_SMALL_PIECE = 2**16  # values; with fewer, threads would only queue for the interpreter's lock
+_FEW = 256  # features; models take a few column by column, and many row by row
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,8 +103,9 @@ class Extractor:
         return dict(spans(**wanted(spans, {"length": self.layout.length, **self.settings, **own})))
 
     def __call__(self, inputs: Inputs) -> Floats:
-        """A row of features per input. Each column is contiguous in memory."""
-        features = np.zeros((self.width, len(inputs)))
+        """A row of features per input. Of a few features, each column is contiguous in memory."""
+        order: Literal["C", "F"] = "F" if self.width > _FEW else "C"
+        features = np.zeros((self.width, len(inputs)), order=order)
         parts = np.split(features, np.cumsum(self.sizes[:-1], dtype=int))
         pieces = [
             (block, part, rows)
@@ -111,10 +115,16 @@ class Extractor:
 
         def fill(piece: tuple[Extractor, Floats, slice | Places]) -> None:
             block, part, rows = piece
-            part[:, rows] = block._fill(part[:, rows], inputs[rows])
+            if isinstance(rows, slice):
+                block._fill(part[:, rows], inputs[rows])
+            else:
+                own = np.zeros((len(part), len(rows)), order=order)
+                part[:, rows] = block._fill(own, inputs[rows])
 
-        few = len(pieces) <= 2 * len(parts)
-        list(map(fill, pieces) if few else thread_map(fill, pieces, "features"))
+        if isinstance(inputs, Signals) and self._values(inputs) < _SMALL_PIECE * len(pieces):
+            list(map(fill, pieces))
+        else:
+            for_each(fill, pieces, "features")
         return features.T
 
     def encode(self, inputs: Inputs) -> Floats:
@@ -146,6 +156,13 @@ class Extractor:
 
     def _symbolic(self, inputs: Inputs) -> dict[str, Floats]:
         return {} if self.symbolic is None or isinstance(inputs, Signals) else self.symbolic(inputs)
+
+    def _values(self, signals: Signals) -> float:
+        """Roughly how many coefficients all the blocks have."""
+        layouts = [block.layout for block in (self, *self.joined.values())]
+        return float(
+            signals.lengths.sum() * sum(own.values_per_row / own.length for own in layouts)
+        )
 
     def _pieces(self, inputs: Inputs) -> Iterator[slice | Places]:
         """Rows whose signals have one length, and whose bands fit in the processor's cache."""

@@ -3,9 +3,8 @@
 import numpy as np
 from numba import njit
 
-from parity_bench.compute.arrays import Floats
+from parity_bench.compute.arrays import FLAT, Floats
 
-_FLAT = 1e-9  # less than this share of the values is rounding error, with no shape or sign
 _NAMES = (
     *("min", "max", "spread", "high", "low", "upper_tail", "lower_tail"),
     *("above_mean", "far_above", "far_below", "positive", "crossings", "rising", "turns"),
@@ -38,7 +37,7 @@ def _outlines(band: Floats) -> Floats:
         total = 0.0
         for at in range(length):
             total += values[at]
-        mean, noise = total / length, _FLAT * max(most, -least)
+        mean, noise = total / length, FLAT * max(most, -least)
 
         distance = timed_distance = above = 0.0
         for at in range(length):

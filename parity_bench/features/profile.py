@@ -2,10 +2,8 @@
 
 import numpy as np
 
-from parity_bench.compute.arrays import Floats, Mask
+from parity_bench.compute.arrays import FLAT, Floats, Mask
 from parity_bench.features.statistics import stretch_sums
-
-_FLAT = 1e-9  # less than this share of the values is rounding error, with no shape or sign
 
 
 def profile(band: Floats) -> dict[str, Floats]:
@@ -18,7 +16,7 @@ def profile(band: Floats) -> dict[str, Floats]:
     """
     ordered, steps = np.sort(band, axis=1), np.diff(band, axis=1)
     least, most = ordered[:, 0].copy(), ordered[:, -1].copy()
-    noise, eighths = _FLAT * np.maximum(most, -least), _means(ordered, 8)
+    noise, eighths = FLAT * np.maximum(most, -least), _means(ordered, 8)
     centred = eighths - eighths.mean(axis=0)
     spread = np.abs(centred).mean(axis=0)
     spread[spread <= noise] = np.inf

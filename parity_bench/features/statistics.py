@@ -7,14 +7,12 @@ from collections.abc import Callable
 
 import numpy as np
 
-from parity_bench.compute.arrays import Floats, Places
+from parity_bench.compute.arrays import FLAT, Floats, Places
 from parity_bench.errors import check_int
 
 Statistic = Callable[[Floats], Floats | dict[str, Floats]]
 
-_FLAT = 1e-18  # a variance below this share of the mean square is rounding error
-_SILENCE = 1e-30  # is added to an energy, so that its logarithm is finite
-_QUIET = 1e-3  # an envelope's floor, as a share of its band's mean power
+SILENCE = 1e-30  # is added to an energy, so that its logarithm is finite
 
 
 def mav(band: Floats) -> Floats:
@@ -30,19 +28,9 @@ def energy(band: Floats) -> Floats:
 def log_energy(band: Floats, parts: int = 1) -> Floats | dict[str, Floats]:
     """The natural logarithm of the sum of squares, in each of `parts` stretches of time."""
     if check_int("feature.parts", parts, 1, 1000) == 1:
-        return np.log(energy(band) + _SILENCE)
+        return np.log(energy(band) + SILENCE)
     sums, _ = stretch_sums(np.square(band, dtype=np.float64), parts)
-    return {f"part{n}": column for n, column in enumerate(np.log(sums + _SILENCE), start=1)}
-
-
-def envelope(band: Floats, parts: int = 6) -> dict[str, Floats]:
-    """The log power's mean in each of `parts` stretches of time, its deviation and its extremes."""
-    power = np.square(band, dtype=np.float64)
-    power += _QUIET * power.mean(axis=1, keepdims=True) + _SILENCE
-    levels = np.log(power, out=power)
-    sums, sizes = stretch_sums(levels, check_int("feature.parts", parts, 1, 1000))
-    means = {f"part{n}": column for n, column in enumerate(sums / sizes, start=1)}
-    return means | {"std": std(levels), "min": levels.min(axis=1), "max": levels.max(axis=1)}
+    return {f"part{n}": column for n, column in enumerate(np.log(sums + SILENCE), start=1)}
 
 
 def l2(band: Floats) -> Floats:
@@ -59,7 +47,7 @@ def std(band: Floats) -> Floats:
     """Standard deviation."""
     centred = band - band.mean(axis=1, keepdims=True)
     spread = energy(centred)
-    return np.asarray(np.sqrt(np.where(spread > _FLAT * energy(band), spread, 0) / band.shape[1]))
+    return np.asarray(np.sqrt(np.where(spread > FLAT**2 * energy(band), spread, 0) / band.shape[1]))
 
 
 def quantiles(band: Floats, count: int = 5) -> dict[str, Floats]:

@@ -34,8 +34,13 @@ class SharedFeatures:
 
     def of(self, job: Job, inputs: Inputs) -> Floats:
         """What `job.extractor(inputs)` gives."""
-        own, family = job.extractor, family_of(job.settings)
-        levels, cascade = self._levels[family], hasattr(own.decomposition, "every_level")
+        own = job.extractor
+        family = family_of(job.settings)
+        levels = self._levels[family]
+        # A plug-in that wraps a transform may have copied its marks.
+        cascade = (
+            hasattr(own.decomposition, "every_level") and not job.step("transform").fingerprint
+        )
         clamped = not job.data.recorded and own.encoding.lengths(job.data.integers[:1]) is not None
         if not cascade or own.join or clamped or own.level not in levels or len(levels) < 2:
             return own(inputs)

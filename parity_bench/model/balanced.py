@@ -63,7 +63,8 @@ class Balanced(ScoredClassifier):
     def _learn(self, features: Floats, labels: Labels, groups: Rows | None) -> float | None:
         counts = np.bincount(labels)
         self.estimator_, weighed = self._fitted(features, labels)
-        self.log_shares_, self.prior_correction_ = np.log(counts / len(labels)), 0.0
+        self.log_shares_ = np.log(counts / len(labels))
+        self.prior_correction_ = 0.0
         if self.balance and np.ptp(counts) and not self._named_weights():
             self.prior_correction_ = float(not weighed and self._has("predict_proba"))
             last = self.estimator_[-1] if self._has("steps") else self.estimator_
@@ -78,9 +79,6 @@ class Balanced(ScoredClassifier):
     def _fitted(self, features: Floats, labels: Labels) -> tuple[Any, bool]:
         """A new classifier, and whether it weighs the classes."""
         estimator, answers, extra = clone(self.estimator), self.classes_[labels], {}
-        # Scores need a column for each class, and not for each pair. An SVC's fit is the same.
-        shapes = nested_parameters(estimator, "decision_function_shape")
-        estimator.set_params(**dict.fromkeys(shapes, "ovr"))
         weights, weigh = nested_parameters(estimator, "class_weight"), self.weigh and self.balance
         if weigh and weights:
             weights = {key: value or "balanced" for key, value in weights.items()}
@@ -93,8 +91,10 @@ class Balanced(ScoredClassifier):
                 f"class_weight names {strays[0]!r}. Use the labels "
                 f"{listed(list(map(repr, known)))}."
             )
+        _score_by_class(estimator)
         with reproducibly(estimator):
             estimator.fit(features, answers, **extra)
+        _score_by_class(getattr(estimator, "best_estimator_", estimator))
         return estimator, bool(extra) or any(weights.values())
 
     def _named_weights(self) -> list[Any]:
@@ -180,6 +180,12 @@ class Balanced(ScoredClassifier):
         features = self._checked(X)
         shares = self.estimator_.predict_proba(features)
         return np.asarray(shares[:, self.classes_.argsort().argsort()])
+
+
+def _score_by_class(estimator: Any) -> None:
+    """An SVC may give a score for each pair of classes. That changes no prediction."""
+    shapes = nested_parameters(estimator, "decision_function_shape")
+    estimator.set_params(**dict.fromkeys(shapes, "ovr"))
 
 
 def _in_blocks(method: Callable[[Floats], Any], features: Floats) -> Floats:

@@ -10,9 +10,9 @@ from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 
-from parity_bench.compute.arrays import Floats, Labels, Rows
+from parity_bench.compute.arrays import Floats, Labels, Rows, dense
 from parity_bench.errors import InputError
-from parity_bench.features.blocks import EqualBlocks, dense
+from parity_bench.features.blocks import EqualBlocks
 from parity_bench.features.layout import Column
 from parity_bench.model.fitting import reproducibly, working_values
 from parity_bench.model.scored import ScoredClassifier
@@ -67,16 +67,19 @@ class Learner:
     ) -> Pipeline:
         for _, step in steps[:-1]:
             with reproducibly(step):
-                features = dense(step.fit_transform(features, labels))
+                features = dense(step.fit_transform(features, classes.array[labels]))
         steps[-1][1].fit_checked(features, labels, classes.array, groups)
         return Pipeline(steps)
 
-    def working_bytes(self, rows: int, columns: int, classes: int) -> int:
-        """Roughly what one fit holds at its peak."""
-        values = rows * (columns + 8 + 3 * classes)
+    def working_bytes(self, rows: int, sizes: Sequence[int], classes: int) -> int:
+        """Roughly what one fit holds at its peak, for blocks of these sizes."""
+        first, *joined = sizes
+        values = rows * (sum(sizes) + 8 + 3 * classes)
         if self.reducer is not None:
-            values += working_values(self.reducer, rows, columns)
-            columns = self.kept_features or columns * getattr(self.reducer, "widening", 1)
+            values += working_values(self.reducer, rows, first)
+            first = self.kept_features or first * getattr(self.reducer, "widening", 1)
+        columns = first + sum(joined)
+        if self.reducer is not None or joined:
             values += rows * columns
         return 8 * (values + self.model.working_values(rows, columns))
 

@@ -1,15 +1,17 @@
 """Penalised least squares on centred rows, with the penalty chosen on left-out rows."""
 
-from functools import partial
+from functools import partial, reduce
 from typing import NamedTuple
 
 import numpy as np
 
 from parity_bench.compute.arrays import Floats, Places, Rows, blocks
+from parity_bench.compute.parallel import thread_map
 from parity_bench.errors import InputError
 
 DIRECT = 1000  # the largest eigendecomposition: its time is cubic
 _FOLDS = 10
+_PIECE_VALUES = 2**20
 _TOLERANCE = 1e-6
 
 
@@ -29,12 +31,20 @@ def solve(
     if min(rows.shape) > DIRECT:
         return _iterate(rows, targets, alphas, groups)
     wide = rows.shape[1] > len(rows)
-    squares, vectors = _spectrum(rows @ rows.T if wide else rows.T @ rows)
+    squares, vectors = _spectrum(_gram(rows) if wide else rows.T @ rows)
     basis = vectors * np.sqrt(squares) if wide else rows @ vectors
     alpha, held_out = _best_alpha(basis, squares, targets, base, alphas, groups)
     along = basis.T @ targets / (squares + alpha)[:, None]
     slopes = rows.T @ (vectors @ (along / np.sqrt(squares)[:, None])) if wide else vectors @ along
     return Solution(alpha, slopes, held_out, slice(None))
+
+
+def _gram(rows: Floats) -> Floats:
+    """Summed over pieces that do not depend on the number of cores, so that nor does the sum."""
+    if rows.size < _PIECE_VALUES:
+        return rows @ rows.T
+    pieces = np.array_split(rows, 4, axis=1)
+    return reduce(np.add, thread_map(lambda own: own @ own.T, pieces, "ridge"))
 
 
 def _spectrum(gram: Floats) -> tuple[Floats, Floats]:
@@ -114,7 +124,7 @@ def _iterate(rows: Floats, targets: Floats, alphas: Floats, groups: Rows | None)
 
     chosen = np.sort(np.random.default_rng(0).permutation(len(rows))[:DIRECT])
     sample, (count, columns) = rows[chosen], rows.shape
-    squares, vectors = _spectrum(sample @ sample.T)
+    squares, vectors = _spectrum(_gram(sample))
     alpha, held_out = _best_alpha(
         vectors * np.sqrt(squares),
         squares,
@@ -123,17 +133,27 @@ def _iterate(rows: Floats, targets: Floats, alphas: Floats, groups: Rows | None)
         alphas,
         None if groups is None else groups[chosen],
     )
-    # The sample's weakest directions stand for the unseen. This affects only the speed.
+    # The sample's weakest directions stand for the unseen. Neither that nor single
+    # precision here affects anything but the speed.
     floor = alpha * DIRECT / count + 20 * squares[: DIRECT // 2].sum() / columns
-    inverse = vectors / (squares + floor) @ vectors.T
+    rough = sample.astype(np.float32)
 
     def system(flat: Floats) -> Floats:
         slopes = flat.reshape(-1, columns)
-        return np.ravel(slopes @ rows.T @ rows + alpha * slopes)
+
+        def product(own: Floats) -> Floats:
+            """In blocks, so that each is still in the processor's cache for its second use."""
+            cut = (own[at] for at in blocks(*own.shape))
+            # For so small a result, `@` would keep the interpreter's lock.
+            return np.asarray(sum(block.dot(slopes.T).T.dot(block) for block in cut))
+
+        products = thread_map(product, np.array_split(rows, 4), "ridge")
+        return np.ravel(reduce(np.add, products) + alpha * slopes)
 
     def guess(flat: Floats) -> Floats:
         residual = flat.reshape(-1, columns)
-        return np.ravel(residual - residual @ sample.T @ inverse @ sample)
+        seen = (rough @ residual.T.astype(np.float32)).T @ vectors / (squares + floor) @ vectors.T
+        return np.ravel(residual - seen.astype(np.float32) @ rough)
 
     wanted = np.ravel(targets.T @ rows)
     operator = partial(LinearOperator, (len(wanted), len(wanted)), dtype=float)

@@ -32,7 +32,7 @@ class Ridge(ScoredClassifier):
     balance
         True weighs all classes the same, and False all rows.
     standardise
-        False is for features that have been scaled already, to variances that average 1.
+        False is for features that are centred and scaled already, to variances that average 1.
 
     Attributes
     ----------
@@ -61,15 +61,23 @@ class Ridge(ScoredClassifier):
         targets = np.where(labels[:, None] == scored, 1.0, -1.0)
         centre, offset = weights @ features / len(labels), weights @ targets / len(labels)
         rows = features - centre
-        variance = np.einsum("ij,ij->j", rows, rows) / len(rows) - rows.mean(axis=0) ** 2
-        varies = variance > (_CONSTANT * centre) ** 2
-        scale = np.where(varies, np.sqrt(np.abs(variance)) if self.standardise else 1, np.inf)
-        rows /= scale
-        rows *= roots
-        targets, alphas = (targets - offset) * roots, alphas * max(1, varies.sum())
+        scale: Floats | float = 1.0
+        if self.standardise:
+            variance = np.einsum("ij,ij->j", rows, rows) / len(rows) - rows.mean(axis=0) ** 2
+            varies = variance > (_CONSTANT * centre) ** 2
+            scale = np.where(varies, np.sqrt(np.abs(variance)), np.inf)
+            rows /= scale
+            alphas = alphas * max(1, varies.sum())
+        else:
+            alphas = alphas * max(1, round(np.linalg.norm(features) ** 2 / len(rows)))
+        if np.ptp(weights):
+            rows *= roots
+        targets = (targets - offset) * roots
         found = least_squares.solve(rows, targets, weights / len(rows), alphas, groups)
-        self.alpha_, self.coef_ = found.alpha, found.slopes.T / scale
-        self.centre_, self.offset_ = centre, offset
+        self.alpha_ = found.alpha
+        self.coef_ = found.slopes.T / scale
+        self.centre_ = centre
+        self.offset_ = offset
         self.held_out_ = found.held_out / roots[found.rows] + offset, labels[found.rows]
         return 0.0 if len(counts) == 2 else None
 

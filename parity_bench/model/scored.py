@@ -8,7 +8,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
-from parity_bench.compute.arrays import Floats, Labels, Rows, numbered
+from parity_bench.compute.arrays import Floats, Labels, Rows, numbered, unsparse
+from parity_bench.compute.parallel import one_native_thread
 
 
 class ScoredClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -23,14 +24,15 @@ class ScoredClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Rows of one of the `groups` stay together where the model holds rows out for a choice."""
-        features, answers = validate_data(self, _dense(X), y, dtype=np.float64)
+        features, answers = validate_data(self, unsparse(X), y, dtype=np.float64)
         check_classification_targets(answers)
         classes, labels = np.unique(answers, return_inverse=True)
         if len(classes) < 2:
             raise ValueError("The training rows hold one class, and two are needed.")
         if groups is not None:
             check_consistent_length(features, groups := np.ravel(groups))
-        return self.fit_checked(features, labels.astype(np.uint32), classes, groups)
+        with one_native_thread():
+            return self.fit_checked(features, labels.astype(np.uint32), classes, groups)
 
     def fit_checked(
         self,
@@ -82,11 +84,12 @@ class ScoredClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _checked(self, X: ArrayLike) -> Floats:
         check_is_fitted(self, "threshold_")
-        return np.asarray(validate_data(self, _dense(X), reset=False, dtype=np.float64))
+        return np.asarray(validate_data(self, unsparse(X), reset=False, dtype=np.float64))
 
     def score_samples(self, X: ArrayLike) -> Floats:
         """Each row's score for the second of two classes, or else for every class."""
-        return self.scores(self._checked(X))
+        with one_native_thread():
+            return self.scores(self._checked(X))
 
     def decision_function(self, X: ArrayLike) -> Floats:
         """How far each row's score lies above the threshold, or else every class's margin."""
@@ -94,10 +97,6 @@ class ScoredClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self._margins(scores) if self.threshold_ is None else scores - self.threshold_
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
-        places = self.classify(self._checked(X))
+        with one_native_thread():
+            places = self.classify(self._checked(X))
         return np.asarray(self.classes_[places])
-
-
-def _dense(X: Any) -> Any:
-    """A reducer before the model may give a sparse matrix."""
-    return X.toarray() if hasattr(X, "toarray") else X

@@ -8,11 +8,9 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from parity_bench.compute.arrays import Floats, blocks
-from parity_bench.compute.parallel import thread_map
+from parity_bench.compute.arrays import FLAT, Floats, blocks
+from parity_bench.compute.parallel import for_each
 from parity_bench.errors import check_int
-
-_CONSTANT = 1e-9  # a spread below this share of the values is rounding error
 
 
 class SoftSteps(TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -31,27 +29,29 @@ class SoftSteps(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return self.steps
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
-        ordered = np.sort(validate_data(self, X, dtype=np.float64).T, axis=1)
+        ordered = np.array(validate_data(self, X, dtype=np.float64).T, order="C")
+        ordered.sort(axis=1)
         count, rows = check_int("reducer.steps", self.steps, 1, 100), ordered.shape[1]
         self.thresholds_ = ordered[:, np.arange(1, 2 * count, 2) * rows // (2 * count)]
         median = ordered[:, rows // 2].copy()
         ordered -= median[:, None]
         spread = np.abs(ordered, out=ordered).mean(axis=1)
-        self.slopes_ = 2 / np.where(spread > _CONSTANT * np.abs(median), spread, np.inf)
+        self.slopes_ = 2 / np.where(spread > FLAT * np.abs(median), spread, np.inf)
         return self
 
     def transform(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)
-        features = validate_data(self, X, reset=False, dtype=np.float64).T
-        steps = np.empty((*self.thresholds_.shape, features.shape[1]))
+        features = validate_data(self, X, reset=False, dtype=np.float64)
+        steps = np.empty((len(features), *self.thresholds_.shape))
 
-        def fill(own: slice) -> None:
-            np.subtract(features[own, None], self.thresholds_[own, :, None], out=steps[own])
-            steps[own] *= self.slopes_[own, None, None]
-            np.tanh(steps[own], out=steps[own])
+        def fill(rows: slice) -> None:
+            for step, thresholds in enumerate(self.thresholds_.T.copy()):
+                own = features[rows] - thresholds
+                own *= self.slopes_
+                steps[rows, :, step] = np.tanh(own, out=own)
 
-        list(thread_map(fill, list(blocks(len(steps), steps[0].size)), "steps"))
-        return steps.reshape(-1, features.shape[1]).T
+        for_each(fill, list(blocks(len(steps), self.thresholds_.size)), "steps")
+        return steps.reshape(len(features), -1)
 
     def get_feature_names_out(self, input_features: Sequence[str] | None = None) -> NDArray[Any]:
         numbered = [f"x{index}" for index in range(self.n_features_in_)]

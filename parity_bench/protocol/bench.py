@@ -157,7 +157,7 @@ class Bench:
     @cached_property
     def fit_bytes(self) -> int:
         rows = max(len(trial.train) for trial in self.trials)
-        return self.learner.working_bytes(rows, self.extractor.width, len(self.data.classes))
+        return self.learner.working_bytes(rows, self.extractor.sizes, len(self.data.classes))
 
     @property
     def peak_bytes(self) -> int:
@@ -279,5 +279,7 @@ def _among(values: NDArray[Any], ordered: NDArray[Any]) -> Mask:
 
 
 def _take(features: Floats, rows: Rows) -> Floats:
-    """These rows, with each column still contiguous."""
+    """These rows, laid out in memory as before."""
+    if features.flags.c_contiguous:
+        return features.take(rows, axis=0)
     return features.T.take(rows, axis=1).T

@@ -6,10 +6,9 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from parity_bench.compute.arrays import Floats
+from parity_bench.compute.arrays import FLAT, Floats
 
 _BOXES = 8
-_FLAT = 1e-9  # less than this share of the signal's peak is rounding error, with no sign
 
 
 def sign_patterns(signals: Floats) -> dict[str, NDArray[Any]]:
@@ -20,7 +19,7 @@ def sign_patterns(signals: Floats) -> dict[str, NDArray[Any]]:
     by half octaves, up to an eighth of the length. Beyond its ends, a signal is its own mean. The
     band `D4` is the same for the differences between its samples.
     """
-    noise = _FLAT * np.abs(signals).max(axis=1)
+    noise = FLAT * np.abs(signals).max(axis=1)
     half_octaves = int(2 * np.log2(max(1, signals.shape[1] / _BOXES))) + 1
     widths = sorted({round(2 ** (step / 2)) for step in range(half_octaves)})
     centred = signals - signals.mean(axis=1, keepdims=True)

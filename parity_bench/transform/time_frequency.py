@@ -1,9 +1,11 @@
 """The scalogram and the spectrogram: a band for each frequency, with its magnitude over time."""
 
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 from scipy import fft
 
 from parity_bench.compute.arrays import Floats, Places
@@ -11,6 +13,7 @@ from parity_bench.errors import InputError, check_int
 from parity_bench.transform.bands import Bands, Spans, frequencies, without_rounding_error
 
 _TOP = 0.45  # the highest band's centre, in cycles a sample
+_MATRIX_UP_TO = 160  # samples; up to here a matrix product is faster than Fourier transforms
 _REACH = 2.5  # the wavelet's envelope is exp(-t²), and is cut where t passes this
 
 
@@ -43,20 +46,42 @@ def cwt(
     if not isinstance(bandwidth, int | float) or not 1 <= bandwidth <= 100:
         raise InputError(f"transform.bandwidth must be a number from 1 to 100, not {bandwidth!r}.")
     length = signals.shape[1]
+    _centres(length, voices, octaves)  # checks them, before they are a cache's key
+    settings = voices, octaves, bandwidth, bool(decimate)
+    if length > _MATRIX_UP_TO:
+        found = _filtered(signals, *settings)
+    else:
+        found = [(signals @ matrix).view(complex) for matrix in _matrices(length, *settings)]
+    magnitudes = {str(at): np.abs(own).reshape(len(signals), -1) for at, own in enumerate(found)}
+    stacks = without_rounding_error(magnitudes, signals).values()
+    bands = [band for stack in stacks for band in np.split(stack, voices, axis=1)]
+    return {f"C{number}": bands[number - 1] for number in range(len(bands), 0, -1)}
+
+
+def _filtered(
+    signals: Floats, voices: int, octaves: int, bandwidth: float, decimate: bool
+) -> list[NDArray[np.complex128]]:
+    """For each octave, the coefficients as signals × voices × time, but for their phase."""
+    length = signals.shape[1]
     centres = _centres(length, voices, octaves)
     # Zeros follow the signal as far as the widest wavelet reaches, so that it does not wrap around.
     step, reach = 2 ** len(centres), int(_REACH * bandwidth**0.5 / centres.min())
     size = step * fft.next_fast_len(-(-(length + reach) // step))
-    spectrum, bands = fft.fft(signals, size), []
+    spectrum, found = fft.fft(signals, size), []
     for octave, own in enumerate(centres, start=1):
         hop = 2**octave if decimate else 1
         bins, responses = _morlet(tuple(own), bandwidth, size, hop)
-        filtered = spectrum.take(bins, axis=1)
-        filtered *= responses
-        kept = fft.ifft(filtered, overwrite_x=True)[..., : -(-length // hop)]
-        bands += list(np.abs(kept).transpose(1, 0, 2))
-    named = {f"C{number}": band for number, band in enumerate(bands, start=1)}
-    return without_rounding_error(dict(reversed(named.items())), signals)
+        product = spectrum.take(bins, axis=1)
+        product *= responses
+        found.append(fft.ifft(product, overwrite_x=True)[..., : -(-length // hop)])
+    return found
+
+
+@lru_cache(maxsize=32)
+def _matrices(length: int, *settings: Any) -> list[Floats]:
+    """The coefficients of the identity, with their real and imaginary parts side by side."""
+    found = _filtered(np.eye(length), *settings)
+    return [np.ascontiguousarray(own).reshape(length, -1).view(np.float64) for own in found]
 
 
 @lru_cache(maxsize=32)

@@ -6,6 +6,7 @@ from scipy import stats
 from parity_bench import pipeline
 from parity_bench.errors import InputError
 from parity_bench.features import statistics
+from parity_bench.features.envelope import envelope
 from parity_bench.features.histogram import histogram
 from parity_bench.features.outline import outline
 from parity_bench.features.profile import profile
@@ -88,7 +89,16 @@ def test_log_energy_is_of_each_stretch():
 
 
 def test_an_envelope_moves_with_the_gain_but_keeps_its_shape():
-    quiet, loud = statistics.envelope(BAND, 2), statistics.envelope(1000 * BAND, 2)
+    quiet, loud = envelope(BAND, 2), envelope(1000 * BAND, 2)
+    levels = np.log(BAND**2 + 1e-3 * (BAND**2).mean(axis=1, keepdims=True))
+    expected = [
+        levels[:, :3].mean(1),
+        levels[:, 3:].mean(1),
+        levels.std(1),
+        levels.min(1),
+        levels.max(1),
+    ]
+    np.testing.assert_allclose(list(quiet.values()), expected)
     np.testing.assert_allclose(loud["std"], quiet["std"])
     for name in ("part1", "part2", "min", "max"):
         np.testing.assert_allclose(loud[name] - quiet[name], np.log(1e6))

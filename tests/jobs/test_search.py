@@ -1,3 +1,5 @@
+from functools import wraps
+
 import numpy as np
 import pytest
 from support import job
@@ -11,6 +13,7 @@ from parity_bench.jobs.sharing import SharedFeatures
 from parity_bench.protocol.bench import Bench
 from parity_bench.result.candidate import Candidate, ranked
 from parity_bench.result.confusion import Confusion
+from parity_bench.transform.wavelets import dwt
 
 COMPOSER = Composer.open()
 
@@ -75,3 +78,20 @@ def test_levels_that_share_a_cascade_get_their_own_features(settings):
     shared, inputs = SharedFeatures([one.settings for one in jobs]), jobs[0].data.inputs
     for one in jobs:
         np.testing.assert_array_equal(shared.of(one, inputs), one.extractor(inputs))
+
+
+def test_a_wrapper_of_the_dwt_shares_no_cascade_with_it():
+    @wraps(dwt)
+    def halved(signals, wavelet, boundary, level):
+        return dwt(signals[:, ::2], wavelet, boundary, level)
+
+    jobs = [job(f"task=cbf task.rows=30 level={n}", transform=halved) for n in (1, 2)]
+    shared, inputs = SharedFeatures([one.settings for one in jobs]), jobs[0].data.inputs
+    np.testing.assert_array_equal(shared.of(jobs[0], inputs), jobs[0].extractor(inputs))
+
+
+def test_points_with_other_features_get_their_own_weights():
+    settings = ["task=prime", "data.max=999", "model.weights=rising", "wavelet=haar"]
+    for candidate in ranking(*settings, "symbolic=residues,none").candidates:
+        alone = job(*candidate.overrides, "protocol=holdout").bench.run()["val"]
+        assert (candidate.validation, candidate.roc_auc) == (alone.confusion, alone.roc_auc)
