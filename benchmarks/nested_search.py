@@ -7,6 +7,7 @@ Free Spoken Digit Dataset.
 import sys
 import tempfile
 import time
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -32,7 +33,8 @@ class Bands(TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X):
-        bands = (pywt.wavedec(signal, self.wavelet, level=self.level) for signal in X)
+        with warnings.catch_warnings(action="ignore"):  # of levels that are deep for short signals
+            bands = [pywt.wavedec(signal, self.wavelet, level=self.level) for signal in X]
         return np.log([[band @ band for band in own] for own in bands])
 
 

@@ -42,12 +42,12 @@ SWEEP = ("-m", "wavelet=haar,db2", "boundary=zero,symmetric")
 
 def job(*overrides, **objects):
     """A job as the commands build it. Each argument may hold several overrides."""
+    from parity_bench.config.cache import JobCache
     from parity_bench.config.job import Job
-    from parity_bench.config.parts import Parts
 
     composer = _composer(Path.cwd(), Path("conf").is_dir())
     lines = [line for text in overrides for line in text.split()]
-    return Job(composer.settings(lines), Parts(composer.sources, objects))
+    return Job(composer.settings(lines), JobCache(composer.sources, objects))
 
 
 def runs_of(*points, **axes):

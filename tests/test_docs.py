@@ -19,10 +19,10 @@ import pytest
 from support import ROOT, SWEEP, cli, code_blocks
 
 from parity_bench.cli.arguments import COMMANDS, parse
+from parity_bench.config.cache import JobCache
 from parity_bench.config.compose import Composer
 from parity_bench.config.grid import expand
 from parity_bench.config.job import Job
-from parity_bench.config.parts import Parts
 from parity_bench.tracker.location import QUIET_MLFLOW
 
 PAGES = ["README.md", *(f"docs/{path.name}" for path in sorted(ROOT.glob("docs/*.md")))]
@@ -179,7 +179,7 @@ def test_every_other_command_is_valid():
         command = words.pop(0) if words and words[0] in COMMANDS else "run"
         overrides = getattr(parse(command, words), "overrides", [])
         for point in [] if "hydra/sweeper=optuna" in overrides else expand(composer, overrides):
-            built = Job(composer.settings(point), Parts(composer.sources))
+            built = Job(composer.settings(point), JobCache(composer.sources))
             if not built.settings.values["task"].get("path"):  # a file that only the reader has
                 built.check()
 

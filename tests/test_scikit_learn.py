@@ -54,7 +54,7 @@ def plain(y, *steps):
 
 def job_of(y, groups=None, **objects):
     made = job(*RAW, *([] if objects else ["protocol=holdout"]), **objects)
-    made.parts.use_arrays(X, y, groups)
+    made.cache.use_arrays(X, y, groups)
     return made
 
 

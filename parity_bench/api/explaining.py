@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from parity_bench.api.inputs import prepared
+from parity_bench.config.cache import JobCache
 from parity_bench.config.compose import Composer
 from parity_bench.config.grid import one_point, with_protocol
 from parity_bench.config.identity import identify
 from parity_bench.config.job import Job
-from parity_bench.config.parts import Parts
 from parity_bench.config.sources import Sources
 from parity_bench.errors import InputError, as_input_error
 from parity_bench.jobs.rerun import Rerun
@@ -39,19 +39,19 @@ def explain(
     The result has the page's `path` and `findings`, and shows in a notebook.
     """
     sources = Sources(config_dir, config_path, config_name)
-    composer, parts, lines = prepared(overrides, X, y, groups, steps, sources)
+    composer, cache, lines = prepared(overrides, X, y, groups, steps, sources)
     if run and overrides:
         raise InputError("explain takes --run or overrides, not both.")
     if run:
-        return _explained(*_stored(run, Location.find(tracking_uri), composer, parts), Path(out))
+        return _explained(*_stored(run, Location.find(tracking_uri), composer, cache), Path(out))
     point = one_point(composer, with_protocol(lines, "holdout", "explain"), "explain")
-    return _explained(Job(composer.settings(point), parts), "", Path(out))
+    return _explained(Job(composer.settings(point), cache), "", Path(out))
 
 
-def _stored(run: str, location: Location, composer: Composer, parts: Parts) -> tuple[Job, str]:
+def _stored(run: str, location: Location, composer: Composer, cache: JobCache) -> tuple[Job, str]:
     """Whatever the run's protocol, the rows are the holdout's training and validation rows."""
     with reading(location, None) as process:
-        rerun = Rerun.of(run, location, process.store, composer, parts)
+        rerun = Rerun.of(run, location, process.store, composer, cache)
         if not rerun.same_data or rerun.changed_code:
             raise InputError(" ".join(["That would not explain the stored run.", *rerun.changes]))
         return rerun.job.under_holdout(), rerun.run.identity.name

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
+from parity_bench.config.cache import JobCache
 from parity_bench.config.compose import Composer
-from parity_bench.config.parts import Parts
 from parity_bench.config.settings import GIVEN, GROUPS
 from parity_bench.config.sources import Sources
 from parity_bench.errors import InputError, check_choice
@@ -23,7 +23,7 @@ def prepared(
     groups: Any,
     steps: Mapping[str, Any],
     sources: Sources | None = None,
-) -> tuple[Composer, Parts, list[str]]:
+) -> tuple[Composer, JobCache, list[str]]:
     """A composer, what the jobs share, and the overrides that the call stands for."""
     for line in overrides:
         if not isinstance(line, str):
@@ -36,26 +36,26 @@ def prepared(
     sources = sources or Sources()
     is_own = sources.flags or sources.user_folders or "hydra.searchpath" in map(key_of, overrides)
     composer = Composer.open(sources, overrides) if is_own else _built_in(sources)
-    parts = Parts(composer.sources, steps)
+    cache = JobCache(composer.sources, steps)
     if X is not None or y is not None or groups is not None:
         if X is None or y is None or "task" in steps:
             raise InputError("Arrays are the task: pass both X and y, and no task=.")
-        parts.use_arrays(X, y, groups)
+        cache.use_arrays(X, y, groups)
     swept = [
         f"+{GIVEN}.{group}=" + ",".join(f"'{name}'" for name in given)
         for group, given in steps.items()
         if isinstance(given, dict)
     ]
-    return composer, parts, [*_checked(overrides, parts), *swept]
+    return composer, cache, [*_checked(overrides, cache), *swept]
 
 
-def _checked(overrides: Sequence[str], parts: Parts) -> list[str]:
+def _checked(overrides: Sequence[str], cache: JobCache) -> list[str]:
     """The overrides, which must not name what an argument gives."""
     for line in overrides:
         key = key_of(line)
-        if key in parts.given and line != "task=signals":
+        if key in cache.given and line != "task=signals":
             raise InputError(f"{key} is given twice: by an argument, and by {line}. Drop one.")
-        if parts.has_arrays and key in (
+        if cache.has_arrays and key in (
             "task.path",
             "task.test_path",
             "task.label",

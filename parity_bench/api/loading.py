@@ -75,10 +75,10 @@ def load_model(
         from parity_bench.config.sources import Sources
         from parity_bench.jobs.rerun import Rerun
 
-        composer, parts, _ = prepared(
+        composer, cache, _ = prepared(
             (), X, y, groups, steps, Sources(config_dir and str(config_dir))
         )
-        rerun = Rerun.of(run_id, location, process.store, composer, parts)
+        rerun = Rerun.of(run_id, location, process.store, composer, cache)
         model = rerun.frozen_model()
     for group in rerun.changed_code:
         warnings.warn(

@@ -39,9 +39,9 @@ def evaluate(
     >>> evaluate("wavelet=haar", "protocol=holdout").metrics["val_accuracy"]
     0.613
     """
-    composer, parts, lines = prepared(overrides, X, y, groups, steps)
+    composer, cache, lines = prepared(overrides, X, y, groups, steps)
     point = one_point(composer, lines, "evaluate()")
-    job = Job(composer.settings(point), parts)
+    job = Job(composer.settings(point), cache)
     result = replace(job.bench.run(), notes=tuple(job.notes))
     if set(job.data.overlaps()) & set(result.notes):  # a figure is easily taken without its notes
         warnings.warn(" ".join(result.notes), stacklevel=2)
@@ -66,8 +66,8 @@ def pipeline(*overrides: str, **steps: Any) -> "Pipeline":
     from parity_bench.features.representation import Representation
     from parity_bench.model.learner import BLOCKS
 
-    composer, parts, lines = prepared(overrides, None, None, None, steps)
-    job = Job(composer.settings(one_point(composer, lines, "pipeline()")), parts)
+    composer, cache, lines = prepared(overrides, None, None, None, steps)
+    job = Job(composer.settings(one_point(composer, lines, "pipeline()")), cache)
     learner, _ = job.unchecked_learner()
     columns = job.extractor.columns if learner.band_weights else ()
     time_axis = job.settings.values["task"].get("time_axis")
@@ -86,18 +86,19 @@ def sweep(
     Returns a row per run, with its `run_id`, every parameter and every metric. If a job fails, the
     others are still stored, and then the error lists each failure.
     """
-    composer, parts, lines = prepared(overrides, X, y, groups, steps)
+    composer, cache, lines = prepared(overrides, X, y, groups, steps)
     lines = spelt_out(composer, lines)
     if is_plain(composer.master(lines)):
         points = expand(composer, lines)
-        grid, parts.unnamed = list(map(composer.settings, points)), shared_by(points)
-        with Runner(parts, Destination.of(grid[0])) as runner:
+        grid = list(map(composer.settings, points))
+        cache.unnamed = shared_by(points)
+        with Runner(cache, Destination.of(grid[0])) as runner:
             runner.plan(grid)
             runner.run_here()
             outcome = runner.account()
     else:
         lines.append("++hydra.hydra_logging.incremental=true")  # leaves the caller's logging alone
-        outcome, _, stopped = launch(composer, parts, lines, sweeping=True)
+        outcome, _, stopped = launch(composer, cache, lines, sweeping=True)
         if stopped and not outcome.failures:
             raise stopped
     if outcome.failures:
@@ -168,8 +169,8 @@ def search(
     With no sweep of yours, it tries a default grid, or that of the YAML file `grid`. With under 25
     groups it is nested: the test figures are the search's, and the model is fitted on all rows.
     """
-    composer, parts, lines = prepared(overrides, X, y, groups, steps)
-    found = searching.search(composer, parts, lines, None if grid is None else Path(grid))
+    composer, cache, lines = prepared(overrides, X, y, groups, steps)
+    found = searching.search(composer, cache, lines, None if grid is None else Path(grid))
     if found.outcome.failures:
         raise JobError(found.outcome.failure_report)
     for line in found.omissions:
@@ -179,9 +180,11 @@ def search(
 
     from parity_bench.pages.frames import search_frame
 
-    tables, winners = [], []
+    tables = []
+    winners = []
     for ranking in found.rankings:
-        run, table = found.outcome.runs[ranking.winner.overrides], search_frame(ranking)
+        run = found.outcome.runs[ranking.winner.overrides]
+        table = search_frame(ranking)
         if len(found.rankings) > 1:
             table.insert(0, "data", run.identity.data_name)
         model = found.models[ranking.winner.overrides]

@@ -45,9 +45,9 @@ def parse(command: str, arguments: Sequence[str]) -> Namespace:
         add("--out", type=Path, default=folder, metavar="DIR", help=_DEFAULT)
     _OWN.get(command, lambda parser: None)(parser)
     options = parser.parse_intermixed_args(arguments)
-    for word in getattr(options, "overrides", [])[:1]:
-        if command == "run" and word.isalpha() and "=" not in arguments and not options.sc:
-            raise unknown("command", word, COMMANDS)
+    first = options.overrides[0] if command == "run" and options.overrides else ""
+    if first.isalpha() and "=" not in arguments and not options.sc:
+        raise unknown("command", first, COMMANDS)
     return options
 
 

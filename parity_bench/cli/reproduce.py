@@ -2,9 +2,9 @@
 
 from argparse import Namespace
 
+from parity_bench.config.cache import JobCache
 from parity_bench.config.compose import Composer
 from parity_bench.config.grid import expand
-from parity_bench.config.parts import Parts
 from parity_bench.errors import JobError
 from parity_bench.jobs.runner import Destination, Runner
 from parity_bench.pages import output
@@ -16,13 +16,14 @@ from parity_bench.tracker.location import STUDIES_EXPERIMENT, Location
 
 def main(options: Namespace) -> None:
     output.check(options.out, "reproduce", [f"reproduce.{end}" for end in ("html", "md", "csv")])
-    composer, claims = Composer.open(), published()
+    composer = Composer.open()
+    claims = published()
     points = {
         command: expand(composer, command.removeprefix("-m ").split())
         for command in [*(claim.run for claim in claims), *SHOWN.values()]
     }
     destination = Destination(Location.find(options.tracking_uri), STUDIES_EXPERIMENT)
-    with Runner(Parts(composer.sources), destination) as runner:
+    with Runner(JobCache(composer.sources), destination) as runner:
         runner.plan(composer.settings(point) for own in points.values() for point in own)
         runner.run_here()
         outcome = runner.account()

@@ -40,10 +40,12 @@ def _run(composer: Composer, overrides: list[str], sweeping: bool) -> None:
             raise InputError("Several values need a sweep: add -m. For a list, write key=[a,b].")
 
     from parity_bench.cli.closing import print_outcome
-    from parity_bench.config.parts import Parts
+    from parity_bench.config.cache import JobCache
     from parity_bench.jobs.launch import launch
 
-    outcome, destination, stopped = launch(composer, Parts(composer.sources), overrides, sweeping)
+    outcome, destination, stopped = launch(
+        composer, JobCache(composer.sources), overrides, sweeping
+    )
     print_outcome(outcome, destination, sweeping)
     if stopped:
         raise stopped

@@ -5,8 +5,8 @@ import sys
 from argparse import Namespace
 from collections.abc import Sequence
 
+from parity_bench.config.cache import JobCache
 from parity_bench.config.compose import Composer
-from parity_bench.config.parts import Parts
 from parity_bench.config.sources import Sources
 from parity_bench.errors import JobError
 from parity_bench.jobs.search import search
@@ -19,7 +19,7 @@ _LEADERS = 10
 def main(options: Namespace) -> None:
     sources = Sources(options.config_dir, options.config_path, options.config_name)
     composer = Composer.open(sources, options.overrides)
-    found = search(composer, Parts(composer.sources), options.overrides, options.grid)
+    found = search(composer, JobCache(composer.sources), options.overrides, options.grid)
     for line in found.omissions:
         print(line, file=sys.stderr)
     outcome = found.outcome

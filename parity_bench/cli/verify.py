@@ -12,8 +12,11 @@ from parity_bench.result.kinds import Kind
 
 def main(options: Namespace) -> None:
     with rerun_of(options) as rerun, as_input_error():
-        run, now, changes = rerun.run, _figures(rerun.result()), rerun.changes
-    rows, differing = [], 0
+        run = rerun.run
+        now = _figures(rerun.result())
+        changes = rerun.changes
+    rows = []
+    differing = 0
     for name, value in _figures(run.result).items():
         # MLflow's copy of a figure must agree as well, since that is the one which people see.
         again = now.get(name, nan)

@@ -14,7 +14,8 @@ _LIBRARIES = 2**29  # what is still to be imported, and the threads' own
 
 def available() -> int:
     """The bytes that this process may still take, under the machine's, container's or its limit."""
-    process, total = psutil.Process(), psutil.virtual_memory().total
+    process = psutil.Process()
+    total = psutil.virtual_memory().total
     with suppress(OSError, ValueError):
         total = min(total, int(Path("/sys/fs/cgroup/memory.max").read_text()))
     used = process.memory_info()

@@ -95,7 +95,8 @@ def process_map(
     cached here, and a script needs no `__main__` guard.
     """
     yield function(items[0])
-    rest, count = items[1:], at_once(bytes_each, workers())
+    rest = items[1:]
+    count = at_once(bytes_each, workers())
     if len(rest) < MANY_CALLS or count < 2 or not can_fork():
         yield from thread_map(function, rest, label, bytes_each)
         return

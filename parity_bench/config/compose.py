@@ -33,7 +33,9 @@ class Composer(ConfigLoader):
     application: Any  # Hydra itself, where this was made by `open`
 
     def __init__(self, loader: ConfigLoader, sources: Sources, fixed: Point = ()) -> None:
-        self.loader, self.sources, self.fixed = loader, sources, fixed
+        self.loader = loader
+        self.sources = sources
+        self.fixed = fixed
         self._parser = OverridesParser.create(loader)
         # The caches end with the command, since the next may find other files.
         self.parse = cache(self._parse)
@@ -103,7 +105,8 @@ class Composer(ConfigLoader):
             typed = [line for line in point if not is_hydras(line)]
             lines = sorted(line for line in typed if key_of(line) not in naming.exclude_keys)
             name = naming.item_sep.join(lines).replace("=", naming.kv_sep)
-            config.hydra.overrides.task, config.hydra.job.override_dirname = typed, name
+            config.hydra.overrides.task = typed
+            config.hydra.job.override_dirname = name
             config.hydra.runtime.choices.update({g: values[g] for g in NAME_GROUPS if g in values})
         return config
 
@@ -116,7 +119,8 @@ class Composer(ConfigLoader):
         sections = set(map(_section_of, keys)) | {
             key.partition(".")[0] for key in keys if "." in key
         }
-        structure, values = [], {}
+        structure = []
+        values = {}
         for line, plain in found:
             # Where one override reaches into another, their order matters, and Hydra keeps it.
             if plain is None or plain[0] in edited | sections or _section_of(plain[0]) in keys:
@@ -144,7 +148,8 @@ class Composer(ConfigLoader):
 
     def _find_assignment(self, line: str) -> tuple[str, Any] | None:
         override = self.parse(line)
-        key, value = override.key_or_group, override.value()
+        key = override.key_or_group
+        value = override.value()
         if "._" in key:
             raise InputError(f"{key} cannot be overridden. Add an option: a YAML file under conf/.")
         if override.is_delete() or isinstance(value, dict):

@@ -144,7 +144,8 @@ def _describe_instance(value: Any, seen: list[Any]) -> Iterator[str]:
 def _contents(value: Any) -> list[Any]:
     if inspect.isclass(value):
         return [value.__bases__, *filter(inspect.isfunction, vars(value).values())]
-    codes, names = [value.__code__], set()
+    codes = [value.__code__]
+    names = set()
     for code in codes:
         names.update(code.co_names)
         codes.extend(part for part in code.co_consts if isinstance(part, CodeType))

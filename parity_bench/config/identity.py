@@ -38,7 +38,8 @@ def identify(job: Job) -> Identity:
 
 def _identity(job: Job) -> Identity:
     tracking = job.settings.tracking
-    config, data = config_id(job.params), job.schedule.data_id
+    config = config_id(job.params)
+    data = job.schedule.data_id
     return Identity(
         name=str(tracking.get("run_name") or _name(job))[:250],
         params=job.params,
@@ -65,7 +66,8 @@ def identify_search(
     winner: Job, jobs: Sequence[Job], data_id: str, overrides: Sequence[str], file: Path | None
 ) -> Identity:
     """A nested search is a configuration of its own. Its figure is that of no single candidate."""
-    each, found = [job.params for job in jobs], identify_winner(winner, len(jobs), overrides, file)
+    each = [job.params for job in jobs]
+    found = identify_winner(winner, len(jobs), overrides, file)
     keys = dict.fromkeys(key for own in each for key in own)
     values = {key: {own[key] for own in each if key in own} for key in keys}
     params = {SEARCH: f"{len(jobs)}#{digest(*(config_id(own).encode() for own in each))[:6]}"}
@@ -96,11 +98,11 @@ def _name(job: Job) -> str:
     typed = _typed(job.settings.overrides)
     lines = [line for at, line in enumerate(typed) if _has_effect(line, typed[at + 1 :], job)]
     objects = {group: f"{group}={step.name}" for group, step in job.given.items()}
-    if job.parts.unnamed or job.settings.given:
-        own = [line for line in lines if line not in job.parts.unnamed]
+    if job.cache.unnamed or job.settings.given:
+        own = [line for line in lines if line not in job.cache.unnamed]
         if own := own + [objects[group] for group in job.settings.given]:
             return " ".join(own)
-    words = [job.parts.sources.config_name, *lines, *objects.values()]
+    words = [job.cache.sources.config_name, *lines, *objects.values()]
     return " ".join(filter(None, words)) or "defaults"
 
 
@@ -130,7 +132,7 @@ def _reuse_id(job: Job, config: str, data: str) -> str:
         versions(NUMERICAL),
         job.encoding.largest,
         job.schedule.rows_id,
-        job.parts.launch if live else "",
+        job.cache.launch if live else "",
     ]
     if job.settings.tracking.get("log_model"):  # a run without its model would not do
         known.append("model")
@@ -140,7 +142,7 @@ def _reuse_id(job: Job, config: str, data: str) -> str:
 
 def _command(job: Job, typed: list[str], verb: str = "") -> str:
     if not (given := job.given):
-        return shlex.join(["parity-bench", *filter(None, [verb]), *job.parts.sources.flags, *typed])
+        return shlex.join(["parity-bench", *filter(None, [verb]), *job.cache.sources.flags, *typed])
     named = [f"{g}={step.name}" if step.fingerprint else "X=X, y=y" for g, step in given.items()]
     named += ["groups=groups"] if "X=X, y=y" in named and job.data.groups is not None else []
     return f"parity_bench.{verb or 'sweep'}({', '.join([*map(repr, typed), *named])})"

@@ -1,221 +1,25 @@
-"""The one place that turns a job's settings into the objects of the pipeline."""
+"""A job, and what is recorded of it."""
 
 import json
-from collections.abc import Hashable, Iterator
-from dataclasses import replace
+from collections.abc import Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, cast
 
-from parity_bench.compute import limits
-from parity_bench.compute.arrays import Floats
-from parity_bench.compute.memory import check_memory
-from parity_bench.config.join import Block, joined_blocks
-from parity_bench.config.parts import Parts, Schedule, takes_integers
-from parity_bench.config.protocols import Protocol
-from parity_bench.config.settings import Settings
+from parity_bench.config.assembly import Assembly
+from parity_bench.config.join import Block
 from parity_bench.config.sources import plain_path
-from parity_bench.config.steps import FOR_ARRAYS, SHARED_KEYS, Step
-from parity_bench.encoding.base import Custom, Encoding
-from parity_bench.errors import check_int
+from parity_bench.config.steps import SHARED_KEYS
+from parity_bench.encoding.base import Custom
 from parity_bench.features.extractor import Extractor
 from parity_bench.features.layout import FIRST_BLOCK
 from parity_bench.features.symbolic import answers_among
-from parity_bench.options.files import Node, built_in
+from parity_bench.options.files import Node
 from parity_bench.options.signatures import wanted
 from parity_bench.result.kinds import Kind
 from parity_bench.result.run import IDLE_ENCODING, PATH_KEYS, digest
-from parity_bench.task.dataset import Dataset
-from parity_bench.task.inputs import Inputs
-from parity_bench.task.integers import Range, data_span
-
-if TYPE_CHECKING:
-    from parity_bench.model.learner import Learner
-    from parity_bench.protocol.bench import Bench
-
-_SLOW_TO_SPLIT = 500_000  # rows
 
 
-class Job:
-    """One configuration. Its parts are built on first use, and scikit-learn is imported last."""
-
-    def __init__(self, settings: Settings, parts: Parts) -> None:
-        self.settings, self.parts, self._values = settings, parts, settings.values
-        self._checked = False
-
-    def check(self) -> None:
-        """Refuse whatever can be refused without importing scikit-learn."""
-        if self._checked:
-            return
-        check_int("seed", self._values["seed"], 0, limits.SEED)
-        if not self.data.recorded:
-            self.encoding.check_fits(self.data.span.high)
-        cure = "Use fewer rows, bands or levels, or a feature that summarises."
-        values = (len(self.data) - self.data.test_rows) * self.extractor.width
-        limits.check_size("feature values", values, limits.FEATURE_VALUES, cure)
-        if (shortest := self._shortest) is not None:
-            self.extractor(shortest)  # some features need equal lengths
-        _ = self.sample_features, self.protocol
-        self._checked = True
-
-    @property
-    def _shortest(self) -> Inputs | None:
-        """An input with the shortest signal, where lengths differ."""
-        data = self.data
-        if not data.recorded:
-            return None if self.encoding.lengths(data.integers[:1]) is None else data.integers[:1]
-        return None if data.signals.length else data.signals[[data.signals.lengths.argmin()]]
-
-    @property
-    def bench(self) -> "Bench":
-        return self.bench_of(self.schedule)
-
-    @property
-    def validation_bench(self) -> "Bench":
-        """It holds no test row."""
-        return self.bench_of(self.schedule.validation)
-
-    def bench_of(self, schedule: Schedule) -> "Bench":
-        from parity_bench.protocol.bench import Bench
-
-        self.check()
-        bench = Bench(schedule.data, self.extractor, self.learner[0], schedule.trials)
-        check_memory(bench.peak_bytes)
-        return bench
-
-    def under_holdout(self) -> "Job":
-        """The same configuration, with the same seed and test size, under `protocol=holdout`."""
-        protocol = self.shared("protocol") | built_in("protocol")["holdout"]
-        choices = {**self.settings.choices, "protocol": "holdout"}
-        values = self._values | {"protocol": protocol}
-        return Job(replace(self.settings, values=values, choices=choices), self.parts)
-
-    @cached_property
-    def given(self) -> dict[str, Step]:
-        """The steps that a caller in Python gave in place of options."""
-        return {
-            group: steps[self.settings.given.get(group) or next(iter(steps))]
-            for group, steps in self.parts.given.items()
-        }
-
-    def optional_step(self, group: str) -> Step | None:
-        if group in self.given:
-            return self.given[group]
-        return self.parts.step(group, self._values[group], self.settings.choices.get(group))
-
-    def step(self, group: str) -> Step:
-        return cast("Step", self.optional_step(group))
-
-    def shared(self, group: str) -> Node:
-        return {key: self._values[group].get(key) for key in SHARED_KEYS[group]}
-
-    @cached_property
-    def span(self) -> Range | None:
-        """None for a task that brings its own inputs."""
-        if not takes_integers(self.step("task").function):
-            return None
-        return data_span(self._values["data"]["min"], self._values["data"]["max"])
-
-    @property
-    def data(self) -> Dataset:
-        return self.parts.kept(self._data_key, self._read)
-
-    def _read(self) -> Dataset:
-        if self.span:
-            return Dataset.from_rule(self._task.function, self.span)
-
-        from parity_bench.task.given import as_dataset
-
-        memo = (
-            {} if self._task.fingerprint else wanted(self._task.function, {"memo": self.parts.memo})
-        )
-        return as_dataset(self._task.function(**memo), **self._for_arrays)
-
-    @cached_property
-    def _data_key(self) -> Hashable:
-        return self._task, self.span, repr(self._for_arrays)
-
-    @cached_property
-    def _for_arrays(self) -> Node:
-        """The settings for the arrays that a task returns, unless it takes them itself."""
-        values = {} if self.span else self._values["task"]
-        keys = (key for key in FOR_ARRAYS if key not in self._task.node)
-        return {key: values[key] for key in keys if values.get(key) is not None}
-
-    @cached_property
-    def _task(self) -> Step:
-        return self.step("task")
-
-    @cached_property
-    def encoding(self) -> Encoding:
-        step = self.step("encoding")
-        return self.parts.encoding(step, self.shared("encoding"))
-
-    @cached_property
-    def representation(self) -> Node:
-        """The arguments of `Extractor` and of `Representation`."""
-        symbolic = self.optional_step("symbolic")
-        return {key: self._values[key] for key in ("wavelet", "boundary", "level", "bands")} | {
-            "encoding": self.encoding,
-            "decomposition": self.step("transform").function,
-            "statistic": self.step("feature").function,
-            "symbolic": symbolic.function if symbolic else None,
-            "join": {block.name: block.arguments for block in self.joined} or None,
-        }
-
-    @cached_property
-    def joined(self) -> list[Block]:
-        return joined_blocks(self._values["join"], self.parts)
-
-    @cached_property
-    def extractor(self) -> Extractor:
-        data = self.data
-        example = data.signals.example() if data.recorded else self.encoding.longest(data.integers)
-        return Extractor(example, **self.representation)
-
-    @cached_property
-    def sample_features(self) -> Floats | None:
-        """Those of a few rows, where plug-ins make them. They are checked to work row by row."""
-        steps = list(map(self.optional_step, ("encoding", "transform", "feature", "symbolic")))
-        steps += [step for block in self.joined for step in (block.transform, block.feature)]
-        if not any(step and step.fingerprint for step in steps):
-            return None
-        return self.extractor.check_row_wise(self.data.inputs)
-
-    @cached_property
-    def protocol(self) -> Protocol:
-        return Protocol(self.step("protocol"), self.shared("protocol"), self.data, self.encoding)
-
-    @property
-    def schedule(self) -> Schedule:
-        protocol = self.protocol
-        if len(self.data) > _SLOW_TO_SPLIT:  # so refuse first what cannot fit in memory
-            rows = int(len(self.data) * max(0, 1 - 2 * self.shared("protocol")["test_size"]))
-            sizes, classes = self.extractor.sizes, len(self.data.classes)
-            check_memory(self.learner[0].working_bytes(rows, sizes, classes))
-        return self.parts.kept(
-            (self._data_key, protocol.step, *protocol.settings.items()),
-            lambda: Schedule(self.data, protocol.trials(self.data), protocol.splitting),
-        )
-
-    @cached_property
-    def learner(self) -> tuple["Learner", Node]:
-        """The learner, and the settings that had an effect on it."""
-        from parity_bench.config.learner import check_learner
-
-        steps = tuple(map(self.optional_step, ("reducer", "model", "symbolic")))
-        others = [self._values[key] for key in ("seed", "balance", "clusterer")]
-        key = steps, self.given.get("clusterer"), repr([self.extractor.layout.bands, others])
-        if key not in self.parts.learners:
-            self.parts.learners[key] = self.unchecked_learner()
-        learner, params = self.parts.learners[key]
-        check_learner(learner, self.extractor.sizes, len(self.data.classes))
-        return learner, params
-
-    def unchecked_learner(self) -> tuple["Learner", Node]:
-        """This reads no data, unless the bands have weights."""
-        from parity_bench.config.learner import build_learner
-
-        return build_learner(self._values, self.optional_step, lambda: self.extractor.columns)
+class Job(Assembly):
+    """One configuration, built and described."""
 
     @cached_property
     def params(self) -> dict[str, str]:
@@ -256,9 +60,10 @@ class Job:
         return {key: value for key, value in values.items() if key in used}
 
     def _task_params(self) -> Node:
-        task, root = self._task, self.parts.sources.root
+        task = self._task
+        root = self.cache.sources.root
         params = {k: plain_path(v, root) if k in PATH_KEYS else v for k, v in task.params.items()}
-        if self.parts.has_arrays:  # this tells one caller's arrays from another's
+        if self.cache.has_arrays:  # this tells one caller's arrays from another's
             params["task.data"] = (
                 f"#{digest(self.data.keys.tobytes(), self.data.labels.tobytes())[:8]}"
             )
@@ -271,7 +76,8 @@ class Job:
         return params
 
     def _encoding_params(self) -> Node:
-        step, shared = self.step("encoding"), self.shared("encoding")
+        step = self.step("encoding")
+        shared = self.shared("encoding")
         used = wanted(step.function, shared)
         if self.data.recorded and step.name == IDLE_ENCODING:
             return {}
@@ -296,7 +102,8 @@ class Job:
         return f"Blocks, weighed alike: {', '.join(said)}."
 
     def _notes(self) -> Iterator[str]:
-        data, kinds = self.data, {trial.kind for trial in self.schedule.trials}
+        data = self.data
+        kinds = {trial.kind for trial in self.schedule.trials}
         if self.joined:
             yield self._blocks_note()
         if Kind.IN_SAMPLE in kinds:

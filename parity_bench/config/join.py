@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from parity_bench.config.parts import Parts
+from parity_bench.config.cache import JobCache
 from parity_bench.config.steps import Step
 from parity_bench.errors import InputError, check_choice, unknown
 from parity_bench.features.layout import FIRST_BLOCK
@@ -40,14 +40,14 @@ class Block:
         return {f"join.{self.name}.{key}": value for key, value in found.items()}
 
 
-def joined_blocks(join: object, parts: Parts) -> list[Block]:
+def joined_blocks(join: object, cache: JobCache) -> list[Block]:
     """A block that is set to null is left out."""
     if not isinstance(join, dict | None):
         raise InputError(f"join holds blocks by name, as in {_EXAMPLE}.")
-    return [_block(name, keys, parts) for name, keys in (join or {}).items() if keys is not None]
+    return [_block(name, keys, cache) for name, keys in (join or {}).items() if keys is not None]
 
 
-def _block(name: object, keys: object, parts: Parts) -> Block:
+def _block(name: object, keys: object, cache: JobCache) -> Block:
     if not isinstance(keys, dict) or not re.fullmatch(r"[A-Za-z]\w{0,39}", str(name), re.ASCII):
         raise InputError(f"A block has a plain name and keys of its own, as in {_EXAMPLE}.")
     if name == FIRST_BLOCK:
@@ -56,13 +56,14 @@ def _block(name: object, keys: object, parts: Parts) -> Block:
         raise InputError(f"join.{name} names code. Put it in an option's YAML file.")
     if not isinstance(keys.get("zscore", False), bool):
         raise InputError(f"join.{name}.zscore must be true or false, not {keys['zscore']!r}.")
-    steps, known = [], [*_OPTIONS, *_PLAIN]
+    steps = []
+    known = [*_OPTIONS, *_PLAIN]
     for group, default in _OPTIONS.items():
-        options = parts.options(group)
+        options = cache.options(group)
         chosen = check_choice(f"join.{name}.{group}", keys.get(group, default), options)
         own = settings_of(options[chosen])
         node = options[chosen] | {key: keys[key] for key in own if key in keys}
-        steps.append(parts.option(group, node, chosen))
+        steps.append(cache.option(group, node, chosen))
         known += own
     for key in keys:
         if key not in known:

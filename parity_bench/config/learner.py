@@ -24,7 +24,9 @@ def build_learner(
     values: Node, step_of: Callable[[str], Any], columns: Callable[[], Sequence[Column]]
 ) -> tuple[Learner, Node]:
     """The learner, and the settings that had an effect on it. `step_of` gives a group's step."""
-    seed, balance, params = values["seed"], values["balance"], {"reducer": "none"}
+    seed = values["seed"]
+    balance = values["balance"]
+    params = {"reducer": "none"}
     if not isinstance(balance, bool):
         raise InputError(f"balance must be true or false, not {balance!r}.")
     reducer = weights = None
@@ -49,7 +51,8 @@ def build_learner(
         if not model.weigh:  # even a null has an effect here
             found = found | {"model.class_weight": step.node["class_weight"]}
     if not balance and hasattr(model, "balance"):
-        model, found = clone(model).set_params(balance=False), found | {"balance": False}
+        model = clone(model).set_params(balance=False)
+        found = found | {"balance": False}
     return Learner(model, reducer, weights), params | found
 
 

@@ -64,8 +64,11 @@ def _imported(file: Path, folders: Sequence[Path]) -> Iterator[Path]:
         tree = ast.parse(file.read_bytes())
     except (SyntaxError, ValueError):
         return  # loading it will say so
-    for node in (node for node in ast.walk(tree) if isinstance(node, ast.Import | ast.ImportFrom)):
-        level, prefix = getattr(node, "level", 0), getattr(node, "module", None) or ""
+    for node in ast.walk(tree):
+        if not isinstance(node, ast.Import | ast.ImportFrom):
+            continue
+        level = getattr(node, "level", 0)
+        prefix = getattr(node, "module", None) or ""
         for alias in node.names:
             for path in file.parents[level - 1 : level] if level else folders:
                 for part in filter(None, f"{prefix}.{alias.name}".split(".")):

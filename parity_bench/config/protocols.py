@@ -39,7 +39,8 @@ class Protocol:
         # A splitter refuses a seed unless it shuffles.
         if not self._makes_trials and ("shuffle" not in takes or takes["shuffle"].default):
             offered["random_state"] = offered["seed"]
-        self.step, self.settings = step, wanted(step.function, offered)
+        self.step = step
+        self.settings = wanted(step.function, offered)
         self._has_test_part = bool(data.test_rows) and not step.fingerprint
 
     def trials(self, data: Dataset) -> list[Trial]:

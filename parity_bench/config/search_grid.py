@@ -9,10 +9,10 @@ import numpy as np
 import yaml
 
 from parity_bench.compute import limits
+from parity_bench.config.cache import JobCache
 from parity_bench.config.compose import Composer
 from parity_bench.config.grid import expand, is_sweep
 from parity_bench.config.job import Job
-from parity_bench.config.parts import Parts
 from parity_bench.config.settings import Settings
 from parity_bench.errors import InputError
 from parity_bench.options.files import CONF
@@ -21,14 +21,15 @@ from parity_bench.result.confusion import FEW_GROUPS
 from parity_bench.task.dataset import Dataset
 
 INTEGER_GRID = ("wavelet=glob(*)", "boundary=glob(*)", "level=range(1,6)")
-SINGLE_TEST, NESTED = "selected", "leave_group_out"
+SINGLE_TEST = "selected"
+NESTED = "leave_group_out"
 
 
 def search_grid(
-    composer: Composer, parts: Parts, overrides: Sequence[str], file: Path | None = None
+    composer: Composer, cache: JobCache, overrides: Sequence[str], file: Path | None = None
 ) -> list[Settings]:
     """A sweep override replaces the default grid, and a single value pins one of its keys."""
-    named = "protocol" in parts.given or "protocol" in map(key_of, overrides)
+    named = "protocol" in cache.given or "protocol" in map(key_of, overrides)
     lines = ["clusterer=exact", *overrides, *([] if named else [f"protocol={SINGLE_TEST}"])]
     points = expand(composer, lines, limits.SEARCH_POINTS)
     own = any(composer.parse(line).is_sweep_override() for line in overrides)
@@ -44,7 +45,7 @@ def search_grid(
     elif not own and not is_sweep(composer, lines):
         # A key such as model.alphas may fit only the model that the grid brings.
         reading = [line for line in points[0] if not key_of(line).startswith("model.")]
-        points = _default(composer, parts, lines, Job(composer.settings(reading), parts).data)
+        points = _default(composer, cache, lines, Job(composer.settings(reading), cache).data)
     grid = list(map(composer.settings, dict.fromkeys(points)))
     if named:
         return grid
@@ -53,7 +54,7 @@ def search_grid(
         if (task := repr(settings.values["task"])) not in few:
             few[task] = False
             with suppress(InputError):  # the search reports such a point as skipped
-                job = Job(settings, parts)
+                job = Job(settings, cache)
                 few[task] = not job.span and _has_few_groups(job.data)
         if few[task]:
             kept = (line for line in settings.overrides if key_of(line) != "protocol")
@@ -61,13 +62,14 @@ def search_grid(
     return grid
 
 
-def _default(composer: Composer, parts: Parts, lines: list[str], data: Dataset) -> list[Point]:
+def _default(composer: Composer, cache: JobCache, lines: list[str], data: Dataset) -> list[Point]:
     if not data.recorded:
         return expand(composer, [*INTEGER_GRID, *lines], limits.SEARCH_POINTS)
-    pinned = {*map(key_of, lines), *parts.given}
+    pinned = {*map(key_of, lines), *cache.given}
     if "experiment" in pinned:
         pinned |= {"transform", "feature", "model"}
-    length, points = np.median(data.signals.lengths), []
+    length = np.median(data.signals.lengths)
+    points = []
     for sweep in _read(CONF / "search_grid.yaml"):
         found = expand(composer, [*(line for line in sweep if key_of(line) not in pinned), *lines])
         if "level" in map(key_of, sweep) and "level" not in pinned:

@@ -43,7 +43,8 @@ class Settings:
     @classmethod
     def of(cls, config: Node, choices: Mapping[str, str], overrides: Point) -> Self:
         values = {key: value for key, value in config.items() if key not in ("tracking", "resume")}
-        tracking, given = config.get("tracking") or {}, values.pop(GIVEN, {})
+        tracking = config.get("tracking") or {}
+        given = values.pop(GIVEN, {})
         values = {"join": None, "balance": True} | values  # as after `~join`
         _check_keys("", values, (*GROUPS, *PLAIN_KEYS))
         _check_keys("data.", values["data"], ("min", "max"))

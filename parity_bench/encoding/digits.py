@@ -35,12 +35,14 @@ class Digits(Encoding):
         )
 
     def signals(self, integers: Integers) -> Floats:
-        digits, base = np.zeros((len(integers), self.width)), np.uint64(self.base)
+        digits = np.zeros((len(integers), self.width))
+        base = np.uint64(self.base)
         for place in digits.T[::-1]:
             if not integers.any():
                 break
             higher = integers // base
-            place[:], integers = integers - higher * base, higher
+            place[:] = integers - higher * base
+            integers = higher
         return digits
 
 

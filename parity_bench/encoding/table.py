@@ -15,7 +15,8 @@ class Table(Encoding):
     def __init__(self, path: str | None, mask_bit: int | None = None) -> None:
         if path is None:
             raise InputError("encoding=table needs a file. Add encoding.path=table.npy.")
-        self.path, self.mask_bit = path, mask_bit
+        self.path = path
+        self.mask_bit = mask_bit
         try:
             table = np.lib.format.open_memmap(Path(str(path)).expanduser(), "r")
         except OSError as error:

@@ -28,7 +28,8 @@ def _summaries(levels: Floats, parts: int) -> Floats:
     for row in range(rows):
         values = levels[row]
         for part in range(parts):  # a band that is shorter than `parts` repeats its values
-            start, end = edges[part], max(edges[part + 1], edges[part] + 1)
+            start = edges[part]
+            end = max(edges[part + 1], edges[part] + 1)
             total = 0.0
             for at in range(start, end):
                 total += values[at]
@@ -38,8 +39,10 @@ def _summaries(levels: Floats, parts: int) -> Floats:
         for value in values:
             total += value - values[0]
             squares += (value - values[0]) ** 2
-            least, most = min(least, value), max(most, value)
+            least = min(least, value)
+            most = max(most, value)
         variance = squares / length - (total / length) ** 2
         found[row, parts] = np.sqrt(variance) if most - least > FLAT else 0.0
-        found[row, parts + 1], found[row, parts + 2] = least, most
+        found[row, parts + 1] = least
+        found[row, parts + 2] = most
     return found

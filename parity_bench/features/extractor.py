@@ -142,10 +142,8 @@ class Extractor:
     def check_row_wise(self, inputs: Inputs) -> Floats:
         """Features are computed before the split, so one that looks at other rows would leak."""
         sample = inputs[sample_rows(len(inputs))]
-        alone, together = (
-            np.vstack([self(sample[[row]]) for row in range(len(sample))]),
-            self(sample),
-        )
+        alone = np.vstack([self(sample[[row]]) for row in range(len(sample))])
+        together = self(sample)
         sizes = np.abs(together).max(axis=0)
         if (np.abs(alone - together) > 1e-5 * sizes + 1e-12 * sizes.max()).any():
             raise InputError(

@@ -26,7 +26,8 @@ def _root_shares(band: NDArray[np.uint8], bins: int) -> Floats:
     """`numpy.bincount` would take one row at a time, as 64-bit integers."""
     rows, length = band.shape
     roots = np.sqrt(np.arange(length + 1) / length)
-    found, counts = np.empty((rows, bins)), np.empty(bins, np.uint32)
+    found = np.empty((rows, bins))
+    counts = np.empty(bins, np.uint32)
     for row in range(rows):
         counts[:] = 0
         for code in band[row]:

@@ -43,7 +43,8 @@ class Layout:
         symbolic: Sequence[str],
     ) -> None:
         self.channels, self.length = signals.shape
-        self.all_bands, self._symbolic = list(bands), symbolic
+        self.all_bands = list(bands)
+        self._symbolic = symbolic
         self._stretches = statistic is stretched
         self.bands = _chosen(self.all_bands, asked)
         if not self.bands and not symbolic:

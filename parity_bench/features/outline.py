@@ -30,14 +30,16 @@ def outline(band: Floats) -> dict[str, Floats]:
 def _outlines(band: Floats) -> Floats:
     """Each loop is simple enough to be compiled to vector instructions."""
     rows, length = band.shape
-    found, times = np.empty((rows, len(_NAMES))), (np.arange(length) + 0.5) / length
+    found = np.empty((rows, len(_NAMES)))
+    times = (np.arange(length) + 0.5) / length
     for row in range(rows):
         values = band[row]
         least, most = _extremes(values)
         total = 0.0
         for at in range(length):
             total += values[at]
-        mean, noise = total / length, FLAT * max(most, -least)
+        mean = total / length
+        noise = FLAT * max(most, -least)
 
         distance = timed_distance = above = 0.0
         for at in range(length):
@@ -54,7 +56,8 @@ def _outlines(band: Floats) -> Floats:
         spread = 0.0 if flat else distance / length
         per_spread = 0.0 if flat else 1 / distance
 
-        upper, lower = mean + spread + noise, mean - spread - noise
+        upper = mean + spread + noise
+        lower = mean - spread - noise
         excess = shortfall = far_above = far_below = 0.0
         for at in range(length):
             excess += values[at] - upper if values[at] > upper else 0.0
@@ -62,14 +65,16 @@ def _outlines(band: Floats) -> Floats:
             far_above += 1.0 if values[at] > upper else 0.0
             far_below += 1.0 if values[at] < lower else 0.0
 
-        second, third = values[1:], values[2:]
+        second = values[1:]
+        third = values[2:]
         steps = rising = crossings = turns = 0.0
         for at in range(length - 1):
             steps += abs(second[at] - values[at])
             rising += 1.0 if second[at] - values[at] > noise else 0.0
             crossings += 1.0 if (second[at] > noise) != (values[at] > noise) else 0.0
         for at in range(length - 2):
-            rose, rises = second[at] - values[at] > noise, third[at] - second[at] > noise
+            rose = second[at] - values[at] > noise
+            rises = third[at] - second[at] > noise
             turns += 1.0 if rose != rises else 0.0
 
         found[row] = (
@@ -100,7 +105,9 @@ def _extremes(values: Floats) -> tuple[float, float]:
     least = most = values[0]
     for at in range(0, len(values) - 3, 4):
         a, b, c, d = values[at], values[at + 1], values[at + 2], values[at + 3]
-        least, most = min(a, b, c, d, least), max(a, b, c, d, most)
+        least = min(a, b, c, d, least)
+        most = max(a, b, c, d, most)
     for value in values[-3:]:
-        least, most = min(least, value), max(most, value)
+        least = min(least, value)
+        most = max(most, value)
     return least, most

@@ -15,7 +15,8 @@ from parity_bench.encoding.bits import unpack
 from parity_bench.errors import InputError
 from parity_bench.transform.bands import NOISE, Bands
 
-BLOCK_VALUES, _PIECE_VALUES = 2**19, 2**15
+BLOCK_VALUES = 2**19
+_PIECE_VALUES = 2**15
 # Signals on which a transform that claims to be linear is checked.
 _PROBES = np.array([0, 2**64 - 1, 0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F], dtype=np.uint64)
 Block = tuple[slice, Bands]
@@ -25,7 +26,8 @@ def packed(transform: Callable[[Floats], Bands], length: int, trusted: bool) -> 
     """None if a plug-in's weights span more digits than exact sums can hold."""
     responses = transform(np.eye(length))
     if not trusted:
-        probes, matrix = unpack(_PROBES, length), np.hstack(list(responses.values()))
+        probes = unpack(_PROBES, length)
+        matrix = np.hstack(list(responses.values()))
         direct = np.hstack(list(transform(probes).values()))
         if not np.abs(probes @ matrix - direct).max() <= 1e-9 * np.abs(matrix).max() * length:
             raise InputError("This transform is marked @linear, but is not. Remove the mark.")
@@ -80,7 +82,8 @@ class Packed:
 
     def _prepare(self, codes: Integers) -> tuple[dict[str, "_Band"], Floats]:
         shared = np.bitwise_and.reduce(codes, keepdims=True)
-        pattern, last = codes ^ shared, self._last
+        pattern = codes ^ shared
+        last = self._last
         if last is None or not np.array_equal(last[0], pattern):
             varying = unpack(np.bitwise_or.reduce(pattern, keepdims=True), self._length)[0] > 0
             bits = unpack(pattern, self._length, varying).T
@@ -94,7 +97,9 @@ class _Band:
     """One band's response to the varying bits of a block. Methods add that of the shared bits."""
 
     def __init__(self, matrix: Floats, varying: Mask, bits: Floats) -> None:
-        self._matrix, self._bits, self._weights = matrix, bits, matrix[:, varying]
+        self._matrix = matrix
+        self._bits = bits
+        self._weights = matrix[:, varying]
         self._varies = np.asarray(self._weights.any(axis=1))
         self._straddles = self._varies & matrix[:, ~varying].any(axis=1)
 

@@ -14,13 +14,17 @@ def profile(band: Floats) -> dict[str, Floats]:
     that spread. `positive` and `rising` are shares of the time, and `crossings` and `turns` say how
     often each of those changes. `quarter1` to `quarter4` are the means of the quarters in time.
     """
-    ordered, steps = np.sort(band, axis=1), np.diff(band, axis=1)
-    least, most = ordered[:, 0].copy(), ordered[:, -1].copy()
-    noise, eighths = FLAT * np.maximum(most, -least), _means(ordered, 8)
+    ordered = np.sort(band, axis=1)
+    steps = np.diff(band, axis=1)
+    least = ordered[:, 0].copy()
+    most = ordered[:, -1].copy()
+    noise = FLAT * np.maximum(most, -least)
+    eighths = _means(ordered, 8)
     centred = eighths - eighths.mean(axis=0)
     spread = np.abs(centred).mean(axis=0)
     spread[spread <= noise] = np.inf
-    positive, rising = band > noise[:, None], steps > noise[:, None]
+    positive = band > noise[:, None]
+    rising = steps > noise[:, None]
     roughness = np.abs(steps, out=steps).sum(axis=1) / max(1, steps.shape[1]) / spread
     return (
         {f"eighth{n}": column for n, column in enumerate(eighths, start=1)}

@@ -125,8 +125,10 @@ class Representation(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             fitted.shape_ = Shape.of(inputs)
         else:
             fitted = cls(**settings)
-            fitted.shape_, fitted.n_features_in_ = None, 1
-        fitted.extractor_, fitted.blocks_ = extractor, blocks
+            fitted.shape_ = None
+            fitted.n_features_in_ = 1
+        fitted.extractor_ = extractor
+        fitted.blocks_ = blocks
         return fitted
 
     def fit(self, X: Any, y: object = None) -> Self:
@@ -155,9 +157,11 @@ class Representation(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         example: Inputs
         if recorded or getattr(X, "ndim", 2) == 3:
             signals, _ = as_signals(X, self.time_axis)
-            example, self.shape_ = signals.example(), Shape.of(signals)
+            example = signals.example
+            self.shape_ = Shape.of(signals)
         else:
-            example, self.shape_ = steps["encoding"].longest(self._columns(X, reset=True)[0]), None
+            example = steps["encoding"].longest(self._columns(X, reset=True)[0])
+            self.shape_ = None
         self.extractor_ = Extractor(example, **steps)
         sizes = self.extractor_.sizes
         if self.join and getattr(self, "n_features_in_", 1) > 1:

@@ -53,8 +53,10 @@ def std(band: Floats) -> Floats:
 def quantiles(band: Floats, count: int = 5) -> dict[str, Floats]:
     """Evenly spaced quantiles, from the minimum to the maximum."""
     shares = np.linspace(0, 1, check_int("feature.count", count, 2, 1001))
-    ordered, places = np.sort(band, axis=1), shares * (band.shape[1] - 1)
-    below, above = ordered[:, np.floor(places).astype(int)], ordered[:, np.ceil(places).astype(int)]
+    ordered = np.sort(band, axis=1)
+    places = shares * (band.shape[1] - 1)
+    below = ordered[:, np.floor(places).astype(int)]
+    above = ordered[:, np.ceil(places).astype(int)]
     values = below + (above - below) * (places % 1)  # as numpy.quantile, in a fifth of its time
     return {f"q{100 * share:.4g}": column for share, column in zip(shares, values.T, strict=True)}
 

@@ -11,8 +11,8 @@ import numpy as np
 
 from parity_bench.compute.arrays import Labels, Rows
 from parity_bench.compute.parallel import process_map
+from parity_bench.config.cache import JobCache, Schedule
 from parity_bench.config.job import Job
-from parity_bench.config.parts import Parts, Schedule
 from parity_bench.config.settings import Settings
 from parity_bench.errors import InputError, describe
 from parity_bench.jobs.sharing import SharedFeatures, family_of
@@ -78,7 +78,8 @@ def score_all(
     families: dict[str, list[int]] = defaultdict(list)  # neighbours can share their features
     for at, settings in enumerate(grid):
         families[family_of(settings)].append(at)
-    order, found = [at for own in families.values() for at in own], {}
+    order = [at for own in families.values() for at in own]
+    found = {}
     for at, one in zip(order, process_map(attempt, order, "searching", each), strict=True):
         check()
         found[at] = one
@@ -95,10 +96,11 @@ def distinct(found: Sequence[Candidate | Skipped]) -> list[Candidate]:
 
 
 def validate(
-    grid: Sequence[Settings], parts: Parts, valid: Job, check: Check = lambda: None
+    grid: Sequence[Settings], cache: JobCache, valid: Job, check: Check = lambda: None
 ) -> tuple[list[Ranking], dict[Point, Skipped]]:
     """Score the grid on validation rows. No test row is scored, or even handed to a model."""
-    shared, features = _shared_groups(grid, parts), SharedFeatures(grid)
+    shared = _shared_groups(grid, cache)
+    features = SharedFeatures(grid)
 
     def score(job: Job) -> Candidate:
         bench = job.validation_bench
@@ -106,13 +108,14 @@ def validate(
         narrowed = on_groups(found, shared.get(job.schedule.data_id, (None, 0))[0])
         return candidate_of(job, replace(narrowed, roc_auc=found.roc_auc))
 
-    found = score_all(grid, lambda at: Job(grid[at], parts), score, valid, check)
-    by_point, rankings = {settings.overrides: settings for settings in grid}, []
+    found = score_all(grid, lambda at: Job(grid[at], cache), score, valid, check)
+    by_point = {settings.overrides: settings for settings in grid}
+    rankings = []
     for own in ranked(distinct(found)):
         kept, left_out = shared.get(own[0].data_id, (None, 0))
         cuts = {one.cut: by_point[one.overrides] for one in own}
         schedules = {
-            cut: Job(settings, parts).schedule.validation for cut, settings in cuts.items()
+            cut: Job(settings, cache).schedule.validation for cut, settings in cuts.items()
         }
         rows = {cut: scored_rows(schedule, kept) for cut, schedule in schedules.items()}
         share = FOLD_SHARE if len(schedules[own[0].cut].trials) > 1 else 1
@@ -123,7 +126,7 @@ def validate(
     }
 
 
-def _shared_groups(grid: Sequence[Settings], parts: Parts) -> dict[str, tuple[Rows | None, int]]:
+def _shared_groups(grid: Sequence[Settings], cache: JobCache) -> dict[str, tuple[Rows | None, int]]:
     """For each data set that is cut into windows, what `common_to` says of its lengths."""
     cut = (own for own in grid if "window" in own.values["task"])
     found = defaultdict(list)
@@ -131,14 +134,15 @@ def _shared_groups(grid: Sequence[Settings], parts: Parts) -> dict[str, tuple[Ro
         repr([own.values["task"], own.values["protocol"]]): own for own in cut
     }.values():
         with suppress(InputError):  # the search reports such a point as skipped
-            schedule = Job(settings, parts).schedule
+            schedule = Job(settings, cache).schedule
             found[schedule.data_id].append(schedule.validation.data.groups)
     return {data_id: common_to(groups) for data_id, groups in found.items()}
 
 
 def scored_rows(schedule: Schedule, kept: Rows | None = None) -> tuple[Labels, Rows | None]:
     """Their labels and their groups, in the order of a candidate's hits."""
-    rows, units = np.concatenate([np.asarray(t.rows) for t in schedule.trials]), schedule.data.units
+    rows = np.concatenate([np.asarray(t.rows) for t in schedule.trials])
+    units = schedule.data.units
     if units is None:
         return schedule.data.labels[rows], None
     rows = rows if kept is None else rows[np.isin(units[rows], kept)]

@@ -76,7 +76,9 @@ class _Queue:
     """One command's jobs. A local job's id is that of the process which controls it."""
 
     def __init__(self, folder: str, slurm: bool, launch_id: str) -> None:
-        self._folder, self._slurm, self._mark = folder, slurm, launch_id.encode()
+        self._folder = folder
+        self._slurm = slurm
+        self._mark = launch_id.encode()
         self._ours: dict[Path, bool] = {}
         self.pause = _SLURM_POLL if slurm else _LOCAL_POLL
 

@@ -3,15 +3,15 @@
 import logging
 import signal
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from hydra.core.hydra_config import HydraConfig
 from omegaconf import DictConfig, OmegaConf
 
+from parity_bench.config.cache import JobCache
 from parity_bench.config.job import Job
-from parity_bench.config.parts import Parts
 from parity_bench.config.settings import Settings, typed
 from parity_bench.config.sources import Sources
 from parity_bench.config.steps import Step
@@ -45,11 +45,12 @@ class JobFunction:
 
     def __init__(self, runner: Runner, planned: bool, optimised: bool) -> None:
         self.runner: Runner | None = runner
-        self.planned, self.optimised = planned, optimised
+        self.planned = planned
+        self.optimised = optimised
         place = runner.destination.location
         public = replace(runner.destination, location=replace(place, uri=place.redact(place.uri)))
-        parts = runner.parts
-        self._ticket = Ticket(parts.sources, parts.launch, public, parts.unnamed, parts.given)
+        cache = runner.cache
+        self._ticket = Ticket(cache.sources, cache.launch, public, cache.unnamed, cache.given)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"runner": None}
@@ -71,7 +72,7 @@ class JobFunction:
     def _run(self, config: DictConfig, settings: Settings, folder: Path) -> float | None:
         runner = self.runner or _worker(self._ticket, _location(self._ticket, config))
         if self.optimised:
-            check_optimisable(Job(settings, runner.parts))
+            check_optimisable(Job(settings, runner.cache))
         result = runner.run(settings, planned=self.planned)
         if self.runner is None:
             runner.wait()  # the worker may end as soon as it returns
@@ -106,12 +107,13 @@ def _location(ticket: Ticket, config: DictConfig) -> Location:
     return own
 
 
-@cache
+@lru_cache(maxsize=1)
 def _worker(ticket: Ticket, location: Location) -> Runner:
     logging.captureWarnings(True)
     raise_on_signals([signal.SIGINT])  # a cluster's launcher handles SIGTERM itself
-    parts = Parts(ticket.sources, launch=ticket.launch)
-    parts.unnamed, parts.given = ticket.unnamed, ticket.given
-    runner = Runner(parts, replace(ticket.destination, location=location))
+    cache = JobCache(ticket.sources, launch=ticket.launch)
+    cache.unnamed = ticket.unnamed
+    cache.given = ticket.given
+    runner = Runner(cache, replace(ticket.destination, location=location))
     runner.open(create=False)
     return runner

@@ -8,10 +8,10 @@ import yaml
 from hydra.errors import HydraException
 from omegaconf import DictConfig
 
+from parity_bench.config.cache import JobCache
 from parity_bench.config.compose import Composer, as_refusal
 from parity_bench.config.grid import expand, shared_by
 from parity_bench.config.job import Job
-from parity_bench.config.parts import Parts
 from parity_bench.config.settings import GROUPS
 from parity_bench.errors import InputError, JobError
 from parity_bench.jobs.function import JobFunction, check_optimisable
@@ -20,7 +20,8 @@ from parity_bench.jobs.runner import Destination, Runner
 from parity_bench.jobs.sweep import unwritable
 from parity_bench.options.overrides import is_hydras, key_of
 
-_OUR_SWEEPER, _BASIC_SWEEPER = ".ParityBenchSweeper", ".BasicSweeper"
+_OUR_SWEEPER = ".ParityBenchSweeper"
+_BASIC_SWEEPER = ".BasicSweeper"
 
 
 class Launched(NamedTuple):
@@ -38,7 +39,7 @@ def is_plain(config: DictConfig) -> bool:
     return bool(here and config.hydra.sweeper._target_.endswith(_OUR_SWEEPER))
 
 
-def launch(composer: Composer, parts: Parts, overrides: list[str], sweeping: bool) -> Launched:
+def launch(composer: Composer, cache: JobCache, overrides: list[str], sweeping: bool) -> Launched:
     sweeper = composer.master(overrides).hydra.sweeper
     planned = not sweeping or sweeper._target_.endswith(_OUR_SWEEPER)
     optimised = not planned and not sweeper._target_.endswith(_BASIC_SWEEPER)
@@ -47,16 +48,18 @@ def launch(composer: Composer, parts: Parts, overrides: list[str], sweeping: boo
     single = [line for line in overrides if not composer.parse(line).is_sweep_override()]
     if planned:
         points = expand(composer, overrides)
-        parts.unnamed = shared_by(points)
+        cache.unnamed = shared_by(points)
     else:
-        points, parts.unnamed = [tuple(_for_default_options(composer, single))], frozenset(single)
+        points = [tuple(_for_default_options(composer, single))]
+        cache.unnamed = frozenset(single)
     first = composer.settings(points[0])
-    application, stopped = copy(composer.application), None
+    application = copy(composer.application)
+    stopped = None
     name = composer.sources.config_name or "config"
-    with Runner(parts, Destination.of(first)) as runner:
+    with Runner(cache, Destination.of(first)) as runner:
         function = JobFunction(runner, planned, optimised)
         if optimised:
-            check_optimisable(Job(first, parts))
+            check_optimisable(Job(first, cache))
         if not planned:
             runner.open()
             runner.wait()  # workers find the store ready

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, cast
 import numpy as np
 
 from parity_bench.compute.arrays import Labels, Rows
+from parity_bench.config.cache import Schedule
 from parity_bench.config.job import Job
-from parity_bench.config.parts import Schedule
 from parity_bench.errors import InputError
 from parity_bench.jobs.candidates import (
     Check,
@@ -154,9 +154,11 @@ def final_model(job: Job) -> tuple["Pipeline", Labels]:
 def _plans(jobs: Sequence[Job]) -> tuple[dict[str, _Plan], int]:
     """By the length of the window; and how many groups are too short for some of the lengths."""
     schedules = {cut_of(job): job.schedule for job in jobs}
-    first, seed = next(iter(schedules.values())), jobs[0].shared("protocol")["seed"]
+    first = next(iter(schedules.values()))
+    seed = jobs[0].shared("protocol")["seed"]
     kept, left_out = common_to(own.data.groups for own in schedules.values())
-    plans, features = {}, SharedFeatures([job.settings for job in jobs])
+    plans = {}
+    features = SharedFeatures([job.settings for job in jobs])
     for cut, own in schedules.items():
         if len(schedules) > 1:
             own = _like(first, own, kept)
@@ -172,7 +174,8 @@ def _like(first: Schedule, own: Schedule, kept: Rows | None) -> Schedule:
     data = own.data
     if kept is not None:
         data = data.subset(all_rows(data)[np.isin(np.asarray(data.groups), kept)])
-    rows, trials = all_rows(data), []
+    rows = all_rows(data)
+    trials = []
     for trial in first.trials:
         aside = np.isin(np.asarray(data.groups), np.asarray(first.data.groups)[trial.rows])
         if aside.any():

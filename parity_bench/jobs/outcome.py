@@ -29,7 +29,7 @@ class Outcome:
         if same := len(self.runs) - count:
             asides.append(f"{same:,} more differ only in settings that have no effect")
         aside = f" ({'; '.join(asides)})" if asides else ""
-        return f"{count:,} run{'s' * (count != 1)}{aside} stored"
+        return f"{count:,} {'run' if count == 1 else 'runs'}{aside} stored"
 
     @property
     def failure_report(self) -> str:

@@ -14,9 +14,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import yaml
 
+from parity_bench.config.cache import JobCache
 from parity_bench.config.compose import Composer
 from parity_bench.config.job import Job
-from parity_bench.config.parts import Parts
 from parity_bench.config.settings import GIVEN, GROUPS, PLAIN_KEYS, Settings
 from parity_bench.config.sources import is_there, names_file
 from parity_bench.config.steps import SHARED_KEYS
@@ -63,10 +63,10 @@ class Rerun:
 
     @classmethod
     def of(
-        cls, run_id: str, location: Location, store: "Store", composer: Composer, parts: Parts
+        cls, run_id: str, location: Location, store: "Store", composer: Composer, cache: JobCache
     ) -> "Rerun":
         run = store.run(run_id)
-        folders = _folders(run, location, parts.sources.root)
+        folders = _folders(run, location, cache.sources.root)
         name = NESTED_FILE if run.is_nested else CONFIG_FILE
         try:
             content = store.file(run, name) or b""
@@ -82,15 +82,16 @@ class Rerun:
             params = each[winner := record.get("winner", 0)][0]
         except (yaml.YAMLError, TypeError, LookupError, ValueError):
             raise InputError(f"{name} of the run {run.run_id} is missing or damaged.") from None
-        jobs, moved = [], frozenset[str]()
+        jobs = []
+        moved = frozenset[str]()
         for own, values in each:
-            local = composer.settings(list(_choices(own, values, composer, parts)))
+            local = composer.settings(list(_choices(own, values, composer, cache)))
             # What had no effect was not stored, and keeps its default.
             nodes = {g: _node(g, values[g], local.values[g], own) for g in GROUPS if g in values}
             values = local.values | values | nodes
-            given = {g: own[g] for g, steps in parts.given.items() if own.get(g) in steps}
+            given = {g: own[g] for g, steps in cache.given.items() if own.get(g) in steps}
             moved |= _find_files(values, own, folders)
-            jobs.append(Job(Settings.of(values | {GIVEN: given}, local.choices, ()), parts))
+            jobs.append(Job(Settings.of(values | {GIVEN: given}, local.choices, ()), cache))
         try:
             with as_input_error():
                 _ = jobs[winner].bench
@@ -104,21 +105,24 @@ class Rerun:
 
     @cached_property
     def same_data(self) -> bool:
-        then, schedule = self.run.identity, self.job.schedule
+        then = self.run.identity
+        schedule = self.job.schedule
         data_id = nested_id(self.job) if self.run.is_nested else schedule.data_id
         return then.rows_id in (None, schedule.rows_id) and then.data_id == data_id
 
     @cached_property
     def changed_code(self) -> list[str]:
         """The groups whose plug-in, or a file that it names, is not the recorded one."""
-        then, now = self.params, self.job.params
+        then = self.params
+        now = self.job.params
         keys = [key for key in then if key.endswith(FINGERPRINT) and then[key] != now.get(key)]
         return [key.removesuffix(FINGERPRINT) for key in keys]
 
     @property
     def changes(self) -> list[str]:
         """What is not as it was, in sentences."""
-        then, now = self.params, self.job.params
+        then = self.params
+        now = self.job.params
         found = [] if self.same_data else [_DATA, *_since_release(self.run)]
         found += [f"The code or files of {g}={then[g]} have changed." for g in self.changed_code]
         found += [
@@ -136,7 +140,7 @@ class Rerun:
 
     def frozen_model(self) -> "Pipeline":
         """Fitted anew, and held to what the run predicted."""
-        if not self.same_data or set(self.changed_code) & self.job.parts.given.keys():
+        if not self.same_data or set(self.changed_code) & self.job.cache.given.keys():
             raise InputError(" ".join(["The run's model cannot be rebuilt.", *self.changes]))
         with as_input_error():
             model, same = self._final_model() if self.run.is_nested else self._tested_model()
@@ -159,7 +163,8 @@ class Rerun:
         return model, predicted.tolist() == self.predicted
 
     def _tested_model(self) -> tuple["Pipeline", bool]:
-        bench, stored = self.job.bench, self.run.result
+        bench = self.job.bench
+        stored = self.run.result
         trials = [t for t in bench.trials if t.kind.frozen or t.kind is Kind.IN_SAMPLE]
         if not (trials := [t for t in trials if t.kind.named(t.key) in stored]):
             raise InputError(
@@ -203,9 +208,11 @@ def _values(config: Node) -> Node:
 
 
 def _choices(
-    params: Mapping[str, str], values: Node, composer: Composer, parts: Parts
+    params: Mapping[str, str], values: Node, composer: Composer, cache: JobCache
 ) -> Iterator[str]:
-    for group in (group for group in GROUPS if group in params and group not in parts.given):
+    for group in GROUPS:
+        if group not in params or group in cache.given:
+            continue
         name = params[group]
         if group not in values:
             raise InputError(f"The run's {CONFIG_FILE} is damaged: it has no {group}.")

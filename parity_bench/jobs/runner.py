@@ -10,10 +10,10 @@ from typing import Any, Self
 import yaml
 from tqdm import tqdm
 
+from parity_bench.config.cache import JobCache
 from parity_bench.config.identity import identify
 from parity_bench.config.job import Job
 from parity_bench.config.packing import packed
-from parity_bench.config.parts import Parts
 from parity_bench.config.settings import Settings
 from parity_bench.errors import InputError, StoreError, describe
 from parity_bench.jobs.outcome import Outcome
@@ -55,9 +55,10 @@ class Runner:
     The store's process is borrowed only once a job has passed its quick checks.
     """
 
-    def __init__(self, parts: Parts, destination: Destination) -> None:
-        self.parts, self.destination = parts, destination
-        self.outcome = Outcome(parts.launch)
+    def __init__(self, cache: JobCache, destination: Destination) -> None:
+        self.cache = cache
+        self.destination = destination
+        self.outcome = Outcome(cache.launch)
         self.waiting: dict[Point, Job] = {}
         self.stored_elsewhere = 0  # by earlier commands, or by a launcher's workers
         self._process: StoreProcess | None = None
@@ -73,8 +74,9 @@ class Runner:
     def open(self, create: bool = True) -> None:
         """Start to open the store. A server must answer first; a file fails soon enough."""
         if not self._opened:
-            self._opened, to = True, self.destination
-            place = to.location, to.experiment, self.parts.launch, self.parts.sources.root
+            self._opened = True
+            to = self.destination
+            place = to.location, to.experiment, self.cache.launch, self.cache.sources.root
             self.process.open_to_write(*place, create)
             if to.location.path is None:
                 self.wait()
@@ -86,7 +88,8 @@ class Runner:
 
     def plan(self, settings: Iterable[Settings]) -> list[Point]:
         """Check every job before any runs. Returns the distinct ones that are not reused."""
-        outcome, jobs = self.outcome, {one.overrides: Job(one, self.parts) for one in settings}
+        outcome = self.outcome
+        jobs = {one.overrides: Job(one, self.cache) for one in settings}
         for point, job in jobs.items():
             with outcome.attempt(point):
                 job.check()
@@ -112,7 +115,7 @@ class Runner:
         """Run and store one job. One that was planned from these settings is not built again."""
         job = self.waiting.pop(settings.overrides, None)
         if job is None or job.settings.values != settings.values:
-            job = Job(settings, self.parts)
+            job = Job(settings, self.cache)
         identity = self._identities[settings.overrides] = identify(job)
         self.open()
         self.process.check()
@@ -131,7 +134,7 @@ class Runner:
         try:
             result = result or job.bench.run(checkpoint=self.process.check)
             if job.settings.tracking.get("log_model"):
-                self.process.queued.log_model(packed(result.model, self.parts.sources))
+                self.process.queued.log_model(packed(result.model, self.cache.sources))
         except Exception as error:
             self.process.queued.fail(describe(error), files)
             raise

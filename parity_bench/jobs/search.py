@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from parity_bench.config.cache import JobCache
 from parity_bench.config.compose import Composer
 from parity_bench.config.grid import shared_by
 from parity_bench.config.identity import identify_search, identify_winner
 from parity_bench.config.job import Job
-from parity_bench.config.parts import Parts
 from parity_bench.config.search_grid import SINGLE_TEST, search_grid
 from parity_bench.config.settings import Settings
 from parity_bench.errors import InputError, describe
@@ -46,25 +46,25 @@ class Searched:
 
 
 def search(
-    composer: Composer, parts: Parts, overrides: Sequence[str], file: Path | None = None
+    composer: Composer, cache: JobCache, overrides: Sequence[str], file: Path | None = None
 ) -> Searched:
     """`file` is a grid of the user's."""
-    grid = search_grid(composer, parts, overrides, file)
-    valid = _first_valid(grid, parts)
+    grid = search_grid(composer, cache, overrides, file)
+    valid = _first_valid(grid, cache)
 
     def is_single(own: Settings) -> bool:
-        return own.choices["protocol"] == SINGLE_TEST and "protocol" not in parts.given
+        return own.choices["protocol"] == SINGLE_TEST and "protocol" not in cache.given
 
     single = list(filter(is_single, grid))
-    nested, skipped = _by_data([own for own in grid if not is_single(own)], parts)
+    nested, skipped = _by_data([own for own in grid if not is_single(own)], cache)
     if not single and not nested:
         raise InputError(skipped[grid[0].overrides].cause)
     destination = Destination.of(grid[0])
-    parts.unnamed = shared_by([settings.overrides for settings in grid])
-    with Runner(parts, destination) as runner:
+    cache.unnamed = shared_by([settings.overrides for settings in grid])
+    with Runner(cache, destination) as runner:
         runner.open()
         check = runner.process.check
-        rankings, more = validate(single, parts, valid, check) if single else ([], {})
+        rankings, more = validate(single, cache, valid, check) if single else ([], {})
         if not rankings and not nested:
             raise InputError((skipped | more)[grid[0].overrides].cause)
         searches = [nest(jobs, check) for jobs in nested]
@@ -75,12 +75,13 @@ def search(
         models = {}
         for ranking in rankings:
             with runner.outcome.attempt(point := ranking.winner.overrides):
-                job = Job(composer.settings(point), parts)
+                job = Job(composer.settings(point), cache)
                 identity = identify_winner(job, len(ranking.candidates), overrides, file)
                 models[point] = runner.store(job, identity, {SEARCH_FILE: tables[point]}).model
         for found in searches:
             point = found.winner.settings.overrides
-            tables[point], models[point] = to_csv(search_frame(found.ranking)), found.result.model
+            tables[point] = to_csv(search_frame(found.ranking))
+            models[point] = found.result.model
             identity = identify_search(
                 found.winner, found.jobs, nested_id(found.winner), overrides, file
             )
@@ -92,13 +93,13 @@ def search(
 
 
 def _by_data(
-    grid: Sequence[Settings], parts: Parts
+    grid: Sequence[Settings], cache: JobCache
 ) -> tuple[list[list[Job]], dict[Point, Skipped]]:
     """The jobs of each nested search, and the points whose data cannot be split so."""
     found: dict[str, list[Job]] = {}
     skipped = {}
     for settings in grid:
-        job = Job(settings, parts)
+        job = Job(settings, cache)
         try:
             check_nestable(job.schedule)
             origin = job.data.origin  # a splitter of the user's cuts each length its own way
@@ -119,11 +120,11 @@ def _record(found: Nested) -> bytes:
     return json.dumps(record).encode()
 
 
-def _first_valid(grid: Sequence[Settings], parts: Parts) -> Job:
+def _first_valid(grid: Sequence[Settings], cache: JobCache) -> Job:
     """Look for one point that passes the quick checks, before the store is touched."""
-    tried = Outcome(parts.launch)
+    tried = Outcome(cache.launch)
     for settings in grid:
         with tried.attempt(settings.overrides):
-            (job := Job(settings, parts)).check()
+            (job := Job(settings, cache)).check()
             return job
     raise InputError(tried.failures[grid[0].overrides])

@@ -31,12 +31,13 @@ def sweep(
 ) -> None:
     if not isinstance(function, JobFunction) or function.runner is None:
         raise InputError("This sweeper runs parity-bench's jobs only. Use hydra/sweeper=basic.")
-    runner, in_process = function.runner, config.hydra.launcher._target_.endswith(".BasicLauncher")
+    runner = function.runner
+    in_process = config.hydra.launcher._target_.endswith(".BasicLauncher")
     size = config.hydra.sweeper.max_batch_size
     if size is None:
         size = _IN_PROCESS_BATCH if in_process else cluster.batch_size(config) or _BATCH
     check_int("hydra.sweeper.max_batch_size", size, 1, SWEEP_JOBS)
-    composer = Composer(context.config_loader, runner.parts.sources, hydra_overrides(config))
+    composer = Composer(context.config_loader, runner.cache.sources, hydra_overrides(config))
     points = runner.plan([composer.settings(point) for point in expand(composer, arguments)])
     if not in_process:
         runner.wait()  # workers find the store ready
@@ -51,7 +52,7 @@ def sweep(
         for start in range(0, len(points), size):
             batch = [list(point) for point in points[start : start + size]]
             if cluster.is_submitit(config):
-                returned = cluster.launch(launcher, config, batch, start, runner.parts.launch)
+                returned = cluster.launch(launcher, config, batch, start, runner.cache.launch)
             else:
                 returned = launcher.launch(batch, start)
             if not in_process:

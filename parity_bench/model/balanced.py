@@ -78,8 +78,11 @@ class Balanced(ScoredClassifier):
 
     def _fitted(self, features: Floats, labels: Labels) -> tuple[Any, bool]:
         """A new classifier, and whether it weighs the classes."""
-        estimator, answers, extra = clone(self.estimator), self.classes_[labels], {}
-        weights, weigh = nested_parameters(estimator, "class_weight"), self.weigh and self.balance
+        estimator = clone(self.estimator)
+        answers = self.classes_[labels]
+        extra = {}
+        weights = nested_parameters(estimator, "class_weight")
+        weigh = self.weigh and self.balance
         if weigh and weights:
             weights = {key: value or "balanced" for key, value in weights.items()}
             estimator.set_params(**weights)
@@ -110,7 +113,8 @@ class Balanced(ScoredClassifier):
         for train, held in folds:
             fitted, _ = self._fitted(features[train], labels[train])
             raw[held] = self._raw(self._scores_of(fitted, features[held]))
-        counts, shares = np.bincount(labels), self.log_shares_
+        counts = np.bincount(labels)
+        shares = self.log_shares_
 
         def recalls(correction: float) -> Floats:
             right = (raw - correction * shares).argmax(axis=1) == labels
@@ -121,7 +125,8 @@ class Balanced(ScoredClassifier):
         edges = np.unique(np.quantile(turns, _TRIED, method="lower"))
         tried = np.append((edges[1:] + edges[:-1]) / 2, self.prior_correction_)
         found = np.array(list(map(recalls, tried)))
-        totals, best = found.sum(axis=1), found[found.sum(axis=1).argmax()]
+        totals = found.sum(axis=1)
+        best = found[found.sum(axis=1).argmax()]
         error = np.sqrt((best * (1 - best) / counts).sum())
         if totals.max() - totals[-1] <= 2 * error:
             return self.prior_correction_

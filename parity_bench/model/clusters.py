@@ -45,7 +45,8 @@ class Predicted:
     """
 
     def __init__(self, clusterer: Any, values: Floats) -> None:
-        self._mean, self._deviation = values.mean(), values.std()
+        self._mean = values.mean()
+        self._deviation = values.std()
         self._clusterer = clusterer.fit(self._standardised(values))
         found = clusterer.predict(self._standardised(values))
         names = np.unique(found)
@@ -68,7 +69,8 @@ class Predicted:
 
 
 def find_clusters(clusterer: Any, values: Floats) -> Cuts | Predicted:
-    low, high = values.min(), values.max()
+    low = values.min()
+    high = values.max()
     if high - low <= _CONSTANT * abs(high):
         return Cuts((float(low),))
     if isinstance(clusterer, Exact):

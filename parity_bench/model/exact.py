@@ -27,7 +27,8 @@ class Exact(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
         values = _column(X)
-        ordered, mean = np.sort(values), values.mean()
+        ordered = np.sort(values)
+        mean = values.mean()
         # A cluster may end wherever the value changes. These are the rows and sums up to there.
         rows = np.concatenate([[0], np.flatnonzero(ordered[1:] != ordered[:-1]) + 1, [len(values)]])
         sums = np.concatenate([[0], np.cumsum(ordered - mean)[rows[1:-1] - 1], [0]])
@@ -55,7 +56,8 @@ def _best_ends(rows: Places, sums: Floats, count: int) -> list[int]:
     last = len(rows) - 1
     if count == 1:
         return [0, last]
-    gains, starts = sums * sums / np.maximum(rows, 1), []
+    gains = sums * sums / np.maximum(rows, 1)
+    starts = []
     for earlier in range(1, count - 1):
         gains, start = _add_cluster(gains, rows, sums, earlier)
         starts.append(start)
@@ -75,14 +77,16 @@ def _add_cluster(gains: Floats, rows: Places, sums: Floats, earlier: int) -> tup
     between solved ones, and looks only between those neighbours' starts.
     """
     last = len(rows) - 1
-    best, start = np.zeros(last + 1), np.full(last + 2, earlier)
+    best = np.zeros(last + 1)
+    start = np.full(last + 2, earlier)
     start[-1] = last
     for step in 1 << np.arange((last - earlier).bit_length())[::-1]:
         ends = np.arange(earlier + step, last + 1, 2 * step)
         low = start[ends - step]
         sizes = np.minimum(start[np.minimum(ends + step, last + 1)], ends - 1) - low + 1
         first = np.cumsum(sizes) - sizes
-        tried, end = np.arange(sizes.sum()) + np.repeat(low - first, sizes), np.repeat(ends, sizes)
+        tried = np.arange(sizes.sum()) + np.repeat(low - first, sizes)
+        end = np.repeat(ends, sizes)
         totals = gains[tried] + (sums[end] - sums[tried]) ** 2 / (rows[end] - rows[tried])
         best[ends] = np.maximum.reduceat(totals, first)
         start[ends] = np.minimum.reduceat(np.where(totals == best[end], tried, last), first)

@@ -93,7 +93,8 @@ def prepared(fitted: Pipeline, features: Any) -> Floats:
 
 def predictions_of(fitted: Pipeline, features: Any) -> tuple[Floats, Labels]:
     """Each row's scores, and its class."""
-    features, model = prepared(fitted, features), fitted[-1]
+    features = prepared(fitted, features)
+    model = fitted[-1]
     scores = model.scores(features)
     return scores, model.classify(features, scores)
 

@@ -91,7 +91,9 @@ def _by_folds(
     projected = columns.T @ targets
     places = [np.flatnonzero(folds == fold) for fold in range(folds.max() + 1)]
     parts = [(columns.take(own, axis=0), targets.take(own, axis=0)) for own in places]
-    slopes, products, sizes = [], np.zeros(len(alphas)), np.zeros(len(alphas))
+    slopes = []
+    products = np.zeros(len(alphas))
+    sizes = np.zeros(len(alphas))
     for own, answers in parts:
         moments = own.T @ answers
         if len(own) > own.shape[1]:
@@ -123,7 +125,8 @@ def _iterate(rows: Floats, targets: Floats, alphas: Floats, groups: Rows | None)
     from scipy.sparse.linalg import LinearOperator, cg
 
     chosen = np.sort(np.random.default_rng(0).permutation(len(rows))[:DIRECT])
-    sample, (count, columns) = rows[chosen], rows.shape
+    sample = rows[chosen]
+    (count, columns) = rows.shape
     squares, vectors = _spectrum(_gram(sample))
     alpha, held_out = _best_alpha(
         vectors * np.sqrt(squares),

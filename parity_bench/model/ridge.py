@@ -55,11 +55,13 @@ class Ridge(ScoredClassifier):
         alphas = np.asarray(self.alphas, dtype=float).ravel()
         if not len(alphas) or not (alphas > 0).all():
             raise InputError(f"model.alphas must list positive numbers, not {self.alphas!r}.")
-        counts, weights = np.bincount(labels), self._weights(labels)
+        counts = np.bincount(labels)
+        weights = self._weights(labels)
         roots = np.sqrt(weights)[:, None]
         scored = [1] if len(counts) == 2 else range(len(counts))
         targets = np.where(labels[:, None] == scored, 1.0, -1.0)
-        centre, offset = weights @ features / len(labels), weights @ targets / len(labels)
+        centre = weights @ features / len(labels)
+        offset = weights @ targets / len(labels)
         rows = features - centre
         scale: Floats | float = 1.0
         if self.standardise:
@@ -110,7 +112,8 @@ class Ridge(ScoredClassifier):
 
         scores = _by_class(self.score_samples(X))
         some = np.random.default_rng(0).permutation(len(self.held_out_[1]))[:_CALIBRATING]
-        held_out, labels = _by_class(self.held_out_[0][some]), self.held_out_[1][some]
+        held_out = _by_class(self.held_out_[0][some])
+        labels = self.held_out_[1][some]
         # Laplace's rule keeps a few rows that are all right from giving certainty.
         classes = len(self.classes_)
         shares = (len(labels) * np.eye(classes)[labels] + 1) / (len(labels) + classes)

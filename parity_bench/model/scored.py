@@ -42,7 +42,8 @@ class ScoredClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         groups: NDArray[Any] | None = None,
     ) -> Self:
         """`fit` without its checks, which take longer than the work on a few thousand rows."""
-        self.classes_, self.n_features_in_ = classes, features.shape[1]
+        self.classes_ = classes
+        self.n_features_in_ = features.shape[1]
         own = None if groups is None else numbered(groups)
         alone = own is not None and own.max() + 1 == len(labels)  # each row is a group
         self.threshold_ = self._learn(features, labels, None if alone else own)

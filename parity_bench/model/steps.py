@@ -31,7 +31,8 @@ class SoftSteps(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def fit(self, X: ArrayLike, y: object = None) -> Self:
         ordered = np.array(validate_data(self, X, dtype=np.float64).T, order="C")
         ordered.sort(axis=1)
-        count, rows = check_int("reducer.steps", self.steps, 1, 100), ordered.shape[1]
+        count = check_int("reducer.steps", self.steps, 1, 100)
+        rows = ordered.shape[1]
         self.thresholds_ = ordered[:, np.arange(1, 2 * count, 2) * rows // (2 * count)]
         median = ordered[:, rows // 2].copy()
         ordered -= median[:, None]

@@ -28,7 +28,8 @@ class Nearest(ScoredClassifier):
         from sklearn.neighbors import NearestNeighbors
 
         # Distances come from products, which lose the digits that a large offset takes.
-        self.centre_, self.labels_ = features.mean(axis=0), labels
+        self.centre_ = features.mean(axis=0)
+        self.labels_ = labels
         self.neighbours_ = NearestNeighbors(n_neighbors=1).fit(features - self.centre_)
         return 0.5 if len(self.classes_) == 2 else None
 

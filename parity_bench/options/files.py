@@ -19,7 +19,8 @@ Node = dict[str, Any]
 def read_options(folders: Iterable[Path], group: str) -> dict[str, Node]:
     """What each option's file says of its group. An earlier folder hides a later one's name."""
     nodes: dict[str, Node] = {}
-    for file in (file for folder in folders for file in sorted(folder.glob(f"{group}/*.yaml"))):
+    files = [file for folder in folders for file in sorted(folder.glob(f"{group}/*.yaml"))]
+    for file in files:
         try:
             node = _parsed(file.read_bytes()) or {}
         except yaml.YAMLError:

@@ -20,7 +20,8 @@ def across_findings(found: Across) -> Iterator[str]:
     scores = found.scores
     sets = len(scores)
     measure = terms.measure_of(found.rows, found.figure).lower()
-    views, sources = found.rows[DATA_SET].nunique(), found.rows.source.nunique()
+    views = found.rows[DATA_SET].nunique()
+    sources = found.rows.source.nunique()
     if views > sources:
         yield f"Views of the same rows count as one data set, so {views} count as {sources}."
     if scores.shape[1] < 2 or sets < 2:
@@ -42,7 +43,9 @@ def across_findings(found: Across) -> Iterator[str]:
 
 def _verdict(found: Across, measure: str) -> Iterator[str]:
     """What the test found comes first: a mean rank can point the other way."""
-    ranks, leaders, sets = found.mean_ranks, found.leaders, len(found.scores)
+    ranks = found.mean_ranks
+    leaders = found.leaders
+    sets = len(found.scores)
     if found.tests:
         ahead = [f"{first} is clearly ahead of {second}" for first, second in found.differences]
         outcome = listing(ahead, 3) or "no configuration is clearly ahead of another"

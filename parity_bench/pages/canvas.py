@@ -31,7 +31,8 @@ STYLE: dict[Any, Any] = {
 }
 DASHED: Style = {"color": "0.3", "linestyle": "--", "linewidth": 1}
 _WIDTH = 6.8
-_LABEL_WIDTH, _LABEL_LINES = 42, 3
+_LABEL_WIDTH = 42
+_LABEL_LINES = 3
 
 
 @contextmanager

@@ -34,7 +34,8 @@ def histograms(
     bins = int(np.clip(len(labels) ** 0.5, 6, 40))
     with gallery(len(features), 2 if len(features) <= 4 else 3, 1.7, margin=0.5) as (figure, every):
         for axes, (name, values) in zip(every, features.items(), strict=True):
-            low, high = values.min(), values.max()
+            low = values.min()
+            high = values.max()
             varies = high - low > 1e-9 * abs(high)
             edges = np.linspace(low, high if varies else high + (abs(high) or 1), bins + 1)
             for label, (kind, colour) in enumerate(zip(classes, COLOURS, strict=False)):

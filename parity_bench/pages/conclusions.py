@@ -34,7 +34,8 @@ def estimates(found: Explanation, variants: Mapping[Key, Variant]) -> dict[Key, 
 
 
 def conclusions(found: Explanation) -> list[str]:
-    control, counts = found.control, found.base.confusion
+    control = found.control
+    counts = found.base.confusion
     base = Estimate.of(counts, counts.unbalanced)
     p = p_value(control.p).text.replace("<", "under ")
     sentences = [
@@ -88,7 +89,9 @@ def _about_blocks(found: Explanation, blocks: Ablation) -> Iterator[str]:
 
 def _about(found: Explanation, parts: Ablation) -> Iterator[str]:
     """A result rests on a part whose loss clearly takes over half of its margin above chance."""
-    noun, nouns, losses = parts.noun, PLURALS[parts.noun], parts.losses
+    noun = parts.noun
+    nouns = PLURALS[parts.noun]
+    losses = parts.losses
     verb = "masking" if noun == "bit" else "leaving out"
 
     def called(name: str) -> str:

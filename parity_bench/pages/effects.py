@@ -92,7 +92,8 @@ def heat_map(rows: pd.DataFrame, keys: Sequence[str], measure: str, name: str) -
     panels = {}
     for title in sorted(drawn.panel.unique(), key=natural):
         pivot = Pivot(drawn[drawn.panel == title], [down], [along])
-        pivot.rows, pivot.columns = whole.rows, whole.columns
+        pivot.rows = whole.rows
+        pivot.columns = whole.columns
         panels[title] = pivot.grid()
     if len(drawn) < len(rows):
         caption += f" {len(rows) - len(drawn):,} of {len(rows):,} are not drawn."

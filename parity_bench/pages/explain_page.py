@@ -65,7 +65,8 @@ def _bits(found: Explanation, bits: BitDetails, scale: Scale) -> Iterator[Block]
 
 
 def _parts(found: Explanation, parts: Ablation, scale: Scale) -> Iterator[Block]:
-    nouns, control = PLURALS[parts.noun], found.control
+    nouns = PLURALS[parts.noun]
+    control = found.control
     yield Heading(nouns.capitalize())
     rows = {"as configured": Estimate.of(found.base.confusion, found.base.confusion.unbalanced)}
     rows |= {f"{name} alone": e for name, e in estimates(found, parts.alone).items()}

@@ -48,8 +48,10 @@ def findings(group: Group, rows: pd.DataFrame) -> list[str]:
 
 
 def _headline(group: Group) -> str:
-    leader, size = group.leader, len(group.entries)
-    result, standing = leader.run.result, leader.standing
+    leader = group.leader
+    size = len(group.entries)
+    result = leader.run.result
+    standing = leader.standing
     if Kind.IN_SAMPLE in result:
         return "These runs were scored on their own training rows, so they are not ranked."
     if leader.run.is_nested and size > 1:
@@ -86,7 +88,8 @@ def quoted(counts: Confusion, balanced: bool) -> str:
 
 
 def _figure(evaluation: Evaluation, balanced: bool, with_interval: bool = False) -> str:
-    counts, unseen = evaluation.confusion, evaluation.unseen
+    counts = evaluation.confusion
+    unseen = evaluation.unseen
     text = quoted(counts, balanced) if with_interval else f"{counts.score(balanced):.2%}"
     if unseen:
         text += f" ({unseen_text(unseen.score(balanced), unseen.rows, '% on unseen rows')})"
@@ -143,7 +146,8 @@ def _against_baseline(group: Group, baseline: Entry) -> str:
 
 
 def _shift(group: Group) -> Iterator[str]:
-    result, balanced = group.leader.run.result, group.unbalanced
+    result = group.leader.run.result
+    balanced = group.unbalanced
     shifted = result.of(Kind.RANGE, Kind.WIDE, Kind.SHIFT)
     scores = {e.name: score for e in shifted if not isnan(score := e.confusion.score(balanced))}
     if not scores or Kind.TEST not in result:

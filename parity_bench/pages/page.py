@@ -20,7 +20,8 @@ from parity_bench.pages.canvas import STYLE
 from parity_bench.pages.table import Table
 
 Files = dict[str, bytes]  # by relative path
-_LATEX_ROWS, _LATEX_CHARACTERS = 26, 125
+_LATEX_ROWS = 26
+_LATEX_CHARACTERS = 125
 _TEMPLATES = Environment(
     loader=PackageLoader("parity_bench.pages"),
     autoescape=select_autoescape(["html"]),
@@ -118,7 +119,8 @@ def render_latex(tables: Sequence[Table]) -> bytes:
     pieces: list[Table] = []
     for table in tables:
         size = ceil(len(table.rows) / ceil(len(table.rows) / _LATEX_ROWS))
-        caption, label = table.caption, table.label
+        caption = table.caption
+        label = table.label
         for part in table.narrowed(_LATEX_CHARACTERS):
             for first in range(0, len(part.rows), size):
                 rows = part.rows[first : first + size]

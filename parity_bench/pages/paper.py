@@ -124,7 +124,8 @@ def _how(pivot: Pivot, combine: str) -> Iterator[str]:
     """What the runs of a cell differ in, and what the cells differ in though no key shows it."""
     cells = [_runs(own) for _, own in pivot.runs.groupby("place", sort=False)]
     within = list(dict.fromkeys(key for runs in cells for key in varying_in(runs)))
-    fewest, most = min(map(len, cells)), max(map(len, cells))
+    fewest = min(map(len, cells))
+    most = max(map(len, cells))
     if most > 1:
         how = "the best on validation" if combine == "validation" else "the mean"
         number = f"{fewest} to {most}" if fewest < most else most
@@ -200,7 +201,8 @@ def class_table(group: Group, rows: pd.DataFrame) -> tuple[Table, pd.DataFrame] 
         return None
     scored = found[0]
     own = rows[(rows.entry == leader) & (rows.evaluation == scored.name)]
-    number, name = own.group.iloc[0], own[DATA_SET].iloc[0]
+    number = own.group.iloc[0]
+    name = own[DATA_SET].iloc[0]
     frame = pd.DataFrame(scored.confusion.by_class)
     means = frame.dropna(subset="f1").fillna(0).mean()
     frame.insert(0, "class", list(group.latest.result.classes.names))

@@ -22,7 +22,8 @@ class Pivot:
     def __init__(
         self, rows: pd.DataFrame, down: Sequence[str], along: Sequence[str], sort: bool = True
     ) -> None:
-        self.down, self.along = list(down), list(along)
+        self.down = list(down)
+        self.along = list(along)
         self._names = {key: shown_values(rows, key) for key in (*down, *along)}
         row_labels = list(map(tuple, rows[self.down].fillna(ABSENT).to_numpy()))
         column_labels = list(map(tuple, rows[self.along].fillna(ABSENT).to_numpy()))
@@ -48,7 +49,8 @@ class Pivot:
 
     def grid(self) -> Grid:
         """Where chance differs between the cells, each is shaded from its own."""
-        values, chance = self.wide("value"), self.wide("chance")
+        values = self.wide("value")
+        chance = self.wide("chance")
         twins = ~np.isnan(self.wide("share"))
         unseen = np.where(twins, self.wide("unseen"), np.nan) if twins.any() else None
         shades = (values - chance) / (1 - chance) if self.cells.chance.nunique() > 1 else None

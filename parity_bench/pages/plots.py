@@ -134,7 +134,8 @@ def lines(
 
 def critical_difference(ranks: Mapping[str, float], cliques: Sequence[Sequence[str]]) -> Figure:
     """Demšar's diagram: mean ranks on an axis, and a bar over those that no test tells apart."""
-    count, half = len(ranks), (len(ranks) + 1) // 2
+    count = len(ranks)
+    half = (len(ranks) + 1) // 2
     names = short(list(ranks), 22)
     step = max(len(name.splitlines()) for name in names)
     top = 0.6 * len(cliques) + 0.6

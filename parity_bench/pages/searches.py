@@ -113,13 +113,15 @@ class Search:
         ]
 
     def _others(self) -> Iterator[str]:
-        others, behind = len(self.rows) - 1, self.rows.behind.sum()
+        others = len(self.rows) - 1
+        behind = self.rows.behind.sum()
         number = f"{behind:,}" if behind else "none"
         yield f"Validation shows {number} of the other {others:,} to be clearly behind it."
         if self.simplest == 0:
             yield "None of the rest has fewer features."
         else:
-            first, own = self.rows.iloc[0], self.rows.iloc[self.simplest]
+            first = self.rows.iloc[0]
+            own = self.rows.iloc[self.simplest]
             yield (
                 f"The simplest that it cannot tell from the winner is {self.label(self.simplest)}, "
                 f"with {own.features:,.0f} features against {first.features:,.0f}, and "

@@ -20,7 +20,8 @@ UNSEEN = (
     "Unseen rows are those whose signal and group are not among the training rows. The others can "
     "be scored from memory."
 )
-DIFFERS, LEAKS = "†", "‡"
+DIFFERS = "†"
+LEAKS = "‡"
 _TITLES = {
     Kind.VALIDATION: "Validation",
     Kind.TEST: "Test",

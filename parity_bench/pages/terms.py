@@ -42,7 +42,8 @@ def of_kinds(kinds: Collection[Kind]) -> list[str]:
 
 def measure_of(rows: pd.DataFrame, figure: str) -> str:
     """The name of this figure of the rows' evaluation, such as "Test accuracy"."""
-    kind, words = rows.kind.iloc[0], FIGURES[figure].words
+    kind = rows.kind.iloc[0]
+    words = FIGURES[figure].words
     if kind is Kind.SPLIT:
         return f"{words[0].upper()}{words[1:]} over the splits"
     return f"{one_line(title(kind, rows.key.iloc[0]))} {words}"

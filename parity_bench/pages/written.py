@@ -27,5 +27,6 @@ class Written:
 
     def _repr_html_(self) -> str:
         """In a frame, which keeps its styles from the notebook's."""
-        page, style = html.escape(self.content.decode()), "width: 100%; height: 80vh; border: 0"
+        page = html.escape(self.content.decode())
+        style = "width: 100%; height: 80vh; border: 0"
         return f'<iframe sandbox="allow-scripts" style="{style}" srcdoc="{page}"></iframe>'

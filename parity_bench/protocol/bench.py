@@ -4,6 +4,7 @@ from collections import ChainMap, Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
+from itertools import chain
 from math import isnan
 from operator import add
 from statistics import fmean
@@ -63,7 +64,7 @@ class Bench:
             frozen = model if frozen is None else frozen
             if found:
                 done[trial] = found
-        for trial in (trial for trial in self.trials if trial not in done):
+        for trial in filter(lambda trial: trial.kind.frozen, self.trials):
             if isinstance(trial.scored, Range | Draw):
                 done[trial] = self._beyond(trial, trial.scored, frozen, checkpoint)
             else:
@@ -73,13 +74,14 @@ class Bench:
             as_one = replace(pooled(evaluations), kind=Kind.VALIDATION, key=())
             evaluations = as_one, *(replace(e, predictions=None, roc_auc=None) for e in evaluations)
         leaks = self.data.recorded and any(e.unseen and e.kind.keeps_rows for e in evaluations)
-        model, named = frozen and self.whole(frozen), self.data.group_names
+        model = frozen and self.whole(frozen)
+        named = self.data.group_names
         return Result(evaluations, self.data.classes, model, leaks=leaks, group_names=named)
 
     def pool(self, folds: Sequence[Sequence[Trial]], features: Floats) -> list[Evaluation]:
         """One evaluation for each list of folds. Those with the same training rows share a fit."""
         by_rows: dict[bytes, list[Trial]] = {}
-        for trial in (trial for own in folds for trial in own):
+        for trial in chain.from_iterable(folds):
             by_rows.setdefault(trial.train.tobytes(), []).append(trial)
 
         def fit_and_score(trials: list[Trial]) -> dict[Trial, Evaluation]:
@@ -93,7 +95,8 @@ class Bench:
 
     def fit(self, features: Floats, train: Rows, columns: Sequence[Column] = ()) -> Pipeline:
         """The only place where anything is fitted. `columns` says which features, if not all."""
-        data, sizes = self.data, self.extractor.sizes
+        data = self.data
+        sizes = self.extractor.sizes
         if columns:
             counts = Counter(column.block for column in columns)
             sizes = [counts[name] for name in ("", *self.extractor.joined)]
@@ -113,7 +116,8 @@ class Bench:
         return Pipeline([("representation", first), *steps.items()])
 
     def predict(self, trial: Trial, model: Pipeline, features: Floats) -> Predictions:
-        data, rows = self.data, np.asarray(trial.rows)
+        data = self.data
+        rows = np.asarray(trial.rows)
         # Windows share their samples, and changing them all at once would copy each.
         changed = trial.change(data.signals[rows]) if trial.change and not data.origin else None
         width = features.shape[1]
@@ -177,7 +181,8 @@ class Bench:
     @cached_property
     def _keys(self) -> Integers | None:
         """Equal for twins: integers with the same signal. None where there can be no twins."""
-        data, encoding = self.data, self.extractor.encoding
+        data = self.data
+        encoding = self.extractor.encoding
         return (
             encoding.keys(data.integers) if not data.recorded and encoding.may_have_twins else None
         )
@@ -210,13 +215,15 @@ class Bench:
         total = unseen = Confusion(np.zeros((classes, classes), dtype=np.int64))
         for every, fresh in thread_map(count, scored.starts(size), trial.kind.named(trial.key)):
             checkpoint()
-            total, unseen = total + every, unseen + fresh
+            total = total + every
+            unseen = unseen + fresh
         return self._evaluation(trial, model, total, unseen if unseen.rows < total.rows else None)
 
     def _evaluation(
         self, trial: Trial, model: Pipeline, counts: Confusion, unseen: Confusion | None
     ) -> Evaluation:
-        threshold, clusters = model[-1].threshold_, self._clusters(model)
+        threshold = model[-1].threshold_
+        clusters = self._clusters(model)
         return Evaluation(
             trial.kind, trial.key, counts, len(trial.train), threshold, None, unseen, None, clusters
         )
@@ -241,7 +248,8 @@ class Bench:
 
 def pooled(folds: Sequence[Evaluation]) -> Evaluation:
     """Folds as one evaluation. Their scores come from different models, so AUCs are averaged."""
-    first, areas = folds[0], [fold.roc_auc for fold in folds if fold.roc_auc is not None]
+    first = folds[0]
+    areas = [fold.roc_auc for fold in folds if fold.roc_auc is not None]
     known = [area for area in areas if not isnan(area)]
     area = fmean(known) if known else None
     if len(folds) == 1:

@@ -24,7 +24,9 @@ from parity_bench.task.inputs import Signals
 _MOST_PARTS = 16  # more are joined with their neighbours, or the work would grow as their square
 _STRETCHES = 8
 _MARGIN_BINS = 5
-_SHOWN_FEATURES, _SHOWN_BANDS, _SHOWN_CHANNELS = 12, 6, 3
+_SHOWN_FEATURES = 12
+_SHOWN_BANDS = 6
+_SHOWN_CHANNELS = 3
 _TYPICAL_VALUES = 2**20  # of each class's signals
 
 
@@ -32,9 +34,12 @@ def explain(
     bench: Bench, seed: int, bit_details: Callable[[Variants], BitDetails | None]
 ) -> Explanation:
     """`bench` holds validation trials alone. Where there are bits, they stand in for stretches."""
-    base, data, columns = bench.run()[Kind.VALIDATION], bench.data, bench.extractor.columns
+    base = bench.run()[Kind.VALIDATION]
+    data = bench.data
+    columns = bench.extractor.columns
     rows = cast("Predictions", base.predictions)
-    variants, classes = Variants(bench, rows), len(data.classes)
+    variants = Variants(bench, rows)
+    classes = len(data.classes)
     bits = bit_details(variants)
     by_channel = list(_by_channel(variants))
     parts = [
@@ -43,7 +48,8 @@ def explain(
         *by_channel,
         *(() if bits else _by_stretch(variants)),
     ]
-    train, shown = bench.trials[0].train, _spread_over(range(len(columns)), _SHOWN_FEATURES)
+    train = bench.trials[0].train
+    shown = _spread_over(range(len(columns)), _SHOWN_FEATURES)
     return Explanation(
         base=base,
         classes=data.classes.names,
@@ -70,14 +76,17 @@ def _by_block(variants: Variants) -> Iterator[Ablation]:
 
 def _by_band(variants: Variants) -> Iterator[Ablation]:
     """The first block's, from low to high frequency where the transform says what they hold."""
-    extractor, rate = variants.bench.extractor, _rate(variants.bench)
+    extractor = variants.bench.extractor
+    rate = _rate(variants.bench)
     spans = extractor.frequencies
     owners = ["" if column.block else column.band for column in extractor.columns]
-    joined, meanings = _joined(_by_frequency(variants.bench)), {}
+    joined = _joined(_by_frequency(variants.bench))
+    meanings = {}
     for name, bands in joined.items():
         meaning = ", ".join(bands) if len(bands) > 1 else ""
         if rate and all(band in spans for band in bands):
-            low, high = min(spans[band][0] for band in bands), max(spans[band][1] for band in bands)
+            low = min(spans[band][0] for band in bands)
+            high = max(spans[band][1] for band in bands)
             meaning = "; ".join(
                 filter(None, [meaning, f"{low * rate:.4g} to {high * rate:.4g} Hz"])
             )
@@ -93,17 +102,16 @@ def _by_frequency(bench: Bench) -> list[str]:
 
 def _by_channel(variants: Variants) -> Iterator[Ablation]:
     names = _channel_names(variants.bench)
-    owners, joined = (
-        [names[column.channel] for column in variants.bench.extractor.columns],
-        _joined(names),
-    )
+    owners = [names[column.channel] for column in variants.bench.extractor.columns]
+    joined = _joined(names)
     meanings = {name: ", ".join(own) for name, own in joined.items() if len(own) > 1}
     yield from _by_column(variants, "channel", owners, joined, meanings)
 
 
 def _channel_names(bench: Bench) -> list[str]:
     """The file's own, unless an encoding makes other channels."""
-    count, data = bench.extractor.layout.channels, bench.data
+    count = bench.extractor.layout.channels
+    data = bench.data
     own = data.signals.channel_names if data.recorded else ()
     return list(own if len(set(own)) == count else map(str, range(count)))
 
@@ -145,7 +153,9 @@ def _by_column(
 
 def _by_stretch(variants: Variants) -> Iterator[Ablation]:
     bench = variants.bench
-    extractor, length, first = bench.extractor, bench.extractor.layout.length, 0
+    extractor = bench.extractor
+    length = bench.extractor.layout.length
+    first = 0
     if not bench.data.recorded:  # leading zeros say nothing
         signals = extractor.encode(bench.data.inputs[_spread_over(range(len(bench.data)), 2000)])
         first = int(np.ptp(signals, axis=0).astype(bool).argmax())
@@ -205,7 +215,9 @@ def _telling_channels(bench: Bench, found: list[Ablation]) -> list[int]:
 
 def _typical(bench: Bench, channels: list[int]) -> dict[str, Floats]:
     """Signals of unequal length are stretched to the longest. Bands are of the first channel."""
-    data, extractor, layout = bench.data, bench.extractor, bench.extractor.layout
+    data = bench.data
+    extractor = bench.extractor
+    layout = bench.extractor.layout
     if not data.recorded and extractor.encoding.lengths(data.integers[:1]) is not None:
         return {}
     ordered = _by_frequency(bench)

@@ -27,7 +27,8 @@ def scaled(signals: Signals, share: float) -> Signals:
 
 def noisy(signals: Signals, share: float) -> Signals:
     """With white noise whose deviation is a share of each channel's own."""
-    generator, result = np.random.default_rng(0), signals.changed(np.asarray)
+    generator = np.random.default_rng(0)
+    result = signals.changed(np.asarray)
     # A short signal skips numbers up to the longest's length, as in the stored figures.
     skips = len(signals) * signals.channels * signals.longest <= limits.SIGNAL_VALUES
     for start, length in zip(result.starts.tolist(), result.lengths.tolist(), strict=True):

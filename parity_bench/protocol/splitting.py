@@ -72,7 +72,8 @@ def _attempts(data: Dataset, rows: Rows, size: float, seed: int) -> Iterator[Spl
         except ValueError:
             return
         return
-    share, generator = size / len(rows) if size >= 1 else size, np.random.default_rng(seed)
+    share = size / len(rows) if size >= 1 else size
+    generator = np.random.default_rng(seed)
     for _ in range(_ATTEMPTS if len(rows) else 0):
         along = _ranks(data, rows, generator) * share + generator.random()
         aside = np.floor(along + share) > np.floor(along)
@@ -110,7 +111,8 @@ def _fold_attempts(data: Dataset, rows: Rows, count: int, seed: int) -> Iterator
 
 
 def check_groups(data: Dataset, fewest: int, what: str) -> None:
-    sizes, unit = _class_sizes(data, all_rows(data)), "rows" if data.units is None else "groups"
+    sizes = _class_sizes(data, all_rows(data))
+    unit = "rows" if data.units is None else "groups"
     if sizes.min() < fewest:
         raise InputError(
             f"{what} needs each class in {fewest} {unit}, and the class "
@@ -127,7 +129,8 @@ def smallest_class(data: Dataset, rows: Rows) -> int:
 
 def _class_sizes(data: Dataset, rows: Rows) -> Rows:
     """In rows, or where there are groups, in the groups that have the class."""
-    labels, classes = data.labels[rows].astype(np.intp), len(data.classes)
+    labels = data.labels[rows].astype(np.intp)
+    classes = len(data.classes)
     if data.units is not None:
         labels = np.unique(data.units[rows].astype(np.intp) * classes + labels) % classes
     return np.bincount(labels, minlength=classes).astype(np.int32)
@@ -158,7 +161,8 @@ def _has_every_class(data: Dataset, rows: Rows) -> bool:
 
 def _too_few(data: Dataset, rows: Rows, cure: str) -> InputError:
     sizes = _class_sizes(data, rows)
-    what, advice = "rows" if data.units is None else "groups", ""
+    what = "rows" if data.units is None else "groups"
+    advice = ""
     if data.groups is None and data.links:
         what = "distinct rows"
         advice = (

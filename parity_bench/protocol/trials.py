@@ -53,7 +53,8 @@ def validation_folds(data: Dataset, rows: Rows, seed: int) -> list[Trial]:
 def repeated(data: Dataset, n_splits: int, test_size: float) -> list[Trial]:
     """Stratified splits with the seeds 0, 1, 2, ..., at the sizes of a given test part if any."""
     _check_size(data, n_splits)
-    rows, size = all_rows(data), data.test_rows or test_size
+    rows = all_rows(data)
+    size = data.test_rows or test_size
     each = _SPLIT_BYTES * len(data)
     return _splits(
         thread_map(lambda s: split(data, rows, size, s), range(n_splits), "splitting", each)
@@ -74,7 +75,8 @@ def leave_group_out(data: Dataset) -> list[Trial]:
             "protocol=kfold."
         )
     check_groups(data, 2, "Leaving groups out")
-    groups, rows = np.unique(data.units), all_rows(data)
+    groups = np.unique(data.units)
+    rows = all_rows(data)
     _check_size(data, len(groups))
     parts = ((rows[data.units != group], rows[data.units == group]) for group in groups)
     trials = _splits((without_links(data, train, scored), scored) for train, scored in parts)
@@ -92,7 +94,8 @@ def by_splitter(data: Dataset, splitter: Any) -> list[Trial]:
         parts = splitter.split(inputs, data.classes.array[data.labels], _own_groups(data))
     found = []
     for train, scored in islice(parts, limits.SPLITS + 1):
-        train, scored = np.asarray(train, dtype=np.int32), np.asarray(scored, dtype=np.int32)
+        train = np.asarray(train, dtype=np.int32)
+        scored = np.asarray(scored, dtype=np.int32)
         found.append((without_links(data, train, scored), scored))
         _check_size(data, len(found))
     return _splits(found)
@@ -126,7 +129,8 @@ def selected(
     A search's winner gets this, since repeated splits would score it on the rows that chose it.
     """
     trials = holdout(data, seed, test_size)
-    frozen, test = trials[-1].train, np.asarray(trials[-1].rows)
+    frozen = trials[-1].train
+    test = np.asarray(trials[-1].rows)
     trials += _shifted(data, frozen, test, ranges)
     if data.rule and largest is not None and (outside := largest + 1 - data.span.size):
         generator = np.random.default_rng(seed)

@@ -36,7 +36,8 @@ class Variants:
 
     def of_columns(self, kept: Mapping[Key, Sequence[int]], label: str) -> dict[Key, Variant]:
         """These need no new features."""
-        features, columns = self.features, self.bench.extractor.columns
+        features = self.features
+        columns = self.bench.extractor.columns
 
         def predict(places: Sequence[int]) -> Predictions:
             bench = self.bench

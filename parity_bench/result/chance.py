@@ -78,7 +78,9 @@ def _p(counts: Confusion, grouped: Hits | None, share: float) -> float:
     """
     guessed = counts.counts.sum(axis=0) / counts.rows
     present = counts.sizes > 0
-    sizes, hits, rates = counts.sizes[present], counts.counts.diagonal()[present], guessed[present]
+    sizes = counts.sizes[present]
+    hits = counts.counts.diagonal()[present]
+    rates = guessed[present]
     lead = (hits / sizes - rates).mean()
     if abs(lead) < 1e-12:
         return 0.5

@@ -171,7 +171,8 @@ def _on_rows(first: Side, second: Side, kind: Kind) -> list[paired.Difference]:
     """One test on the rows of this kind, or none."""
     results = [entry.run.result for entry in (*first, *second)]
     kept, _ = common_groups(results, kind)
-    ours, theirs = _hits(first, kind, kept), _hits(second, kind, kept)
+    ours = _hits(first, kind, kept)
+    theirs = _hits(second, kind, kept)
     found = paired.on_rows(ours, theirs, results[0][kind].share) if ours and theirs else None
     return [found] if found else []
 

@@ -39,7 +39,8 @@ class Confusion:
         of_folds: bool = False,
     ) -> "Confusion":
         if classes == 2:  # several times faster, which shows on a range
-            positives, claimed = np.count_nonzero(labels), np.count_nonzero(predicted)
+            positives = np.count_nonzero(labels)
+            claimed = np.count_nonzero(predicted)
             tp = np.count_nonzero(labels & predicted)
             tn = len(labels) - positives - claimed + tp
             counts = np.array([[tn, claimed - tp], [positives - tp, tp]])
@@ -95,7 +96,8 @@ class Confusion:
     @property
     def by_class(self) -> dict[str, Floats]:
         """Each class's precision, recall and F1. NaN where there are no rows to divide by."""
-        hits, claimed = self.counts.diagonal(), self.counts.sum(axis=0)
+        hits = self.counts.diagonal()
+        claimed = self.counts.sum(axis=0)
         with np.errstate(invalid="ignore"):
             f1 = 2 * hits / (claimed + self.sizes)
             return {"precision": hits / claimed, "recall": hits / self.sizes, "f1": f1}
@@ -134,7 +136,8 @@ class Confusion:
         """A 95% interval that adds up the recalls' Wilson margins in quadrature."""
         margins = self._wilson[:, 2:] - [hits / size for hits, size in self._classes]
         below, above = (np.linalg.norm(margins, axis=1) / len(self._classes)).tolist()
-        low, high = self.balanced_accuracy - below, self.balanced_accuracy + above
+        low = self.balanced_accuracy - below
+        high = self.balanced_accuracy + above
         if not self.is_grouped:
             return low, high
         # A group's classes rise and fall together, so the classes' errors do not cancel.
@@ -156,7 +159,8 @@ def _wilson_ends(many: Sequence[Confusion]) -> list[Floats]:
     """For each, the lower and upper ends of its accuracy, its balanced accuracy and its recalls."""
     from statsmodels.stats.proportion import proportion_confint
 
-    proportions, ends = [], []
+    proportions = []
+    ends = []
     for one in many:
         recalls = [(hits / size, size) for hits, size in one._classes]
         own = [(one.accuracy, one.rows), (one.balanced_accuracy, one.rows), *recalls]
@@ -172,7 +176,8 @@ def _effective_share(correct: Mask, groups: Rows, of_folds: bool) -> float:
     from scipy.special import stdtrit
 
     _, places, sizes = np.unique(groups, return_inverse=True, return_counts=True)
-    count, rows = len(sizes), len(correct)
+    count = len(sizes)
+    rows = len(correct)
     if count == rows:
         return 1.0
     if count == 1:

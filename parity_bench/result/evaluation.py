@@ -98,7 +98,8 @@ def _area(scores: Floats, positive: Mask) -> float:
 
     This equals scikit-learn's `roc_auc_score`, whose checks would dominate a search.
     """
-    negatives, positives = np.sort(scores[~positive]), np.sort(scores[positive])
+    negatives = np.sort(scores[~positive])
+    positives = np.sort(scores[positive])
     wins = negatives.searchsorted(positives) + negatives.searchsorted(positives, side="right")
     pairs = len(negatives) * len(positives)
     return float(wins.sum() / (2 * pairs)) if pairs else nan
@@ -302,7 +303,8 @@ class Result:
             rows = [{"rows": e.confusion.rows} | e.figures for e in evaluations]
             return pd.DataFrame(rows, index=[e.name for e in evaluations])
 
-        singles, splits = frame(self.singles), frame(self.of(Kind.SPLIT))
+        singles = frame(self.singles)
+        splits = frame(self.of(Kind.SPLIT))
         if splits.empty:
             return singles
         mean = splits.drop(columns=["ci_low", "ci_high"]).mean().to_frame("splits_mean").T

@@ -139,7 +139,8 @@ def _settings(entry: Entry) -> dict[str, Any]:
 
 def _replaces(later: Run, earlier: Run) -> bool:
     """Whether the same settings gave other data, as they do after a file or a plug-in is edited."""
-    new, old = later.identity, earlier.identity
+    new = later.identity
+    old = earlier.identity
     if later.started <= earlier.started or new.data_name != old.data_name:
         return False
     if new.rows_id and old.rows_id and new.rows_id != old.rows_id:
@@ -200,7 +201,8 @@ def evaluations_in(table: pd.DataFrame) -> list[pd.DataFrame]:
     """The rows of each evaluation, by kind and then by key."""
 
     def order(rows: pd.DataFrame) -> tuple[int, Key]:
-        kind, key = rows.kind.iloc[0], rows.key.iloc[0]
+        kind = rows.kind.iloc[0]
+        key = rows.key.iloc[0]
         return list(Kind).index(kind), () if kind is Kind.SHIFT else key
 
     return sorted((rows for _, rows in table.groupby("evaluation", sort=False)), key=order)

@@ -13,7 +13,9 @@ from parity_bench.compute.arrays import Floats, Labels, Mask, Rows
 from parity_bench.result.confusion import Z
 
 ALPHA = 0.05
-MCNEMAR, SCORE, CORRECTED_T = "McNemar", "balanced score", "corrected t"
+MCNEMAR = "McNemar"
+SCORE = "balanced score"
+CORRECTED_T = "corrected t"
 BY_GROUP = "balanced score on folds"
 PLACES = {
     CORRECTED_T: "over the splits",
@@ -74,7 +76,8 @@ def mcnemar(first: Mask, second: Mask) -> Difference:
     """
     from statsmodels.stats import contingency_tables
 
-    wins, losses = int(np.count_nonzero(first & ~second)), int(np.count_nonzero(second & ~first))
+    wins = int(np.count_nonzero(first & ~second))
+    losses = int(np.count_nonzero(second & ~first))
     p = contingency_tables.mcnemar([[0, wins], [losses, 0]], exact=True).pvalue
     padded = len(first) + 2
     centre = (wins - losses) / padded
@@ -121,7 +124,8 @@ def corrected_t(differences: Floats, ratio: float, step: float, alone: bool) -> 
     `ratio` is test rows over training rows. One row can move a score by `step`, so the variance is
     at least that of rounding to such steps. `alone` says that no other test must agree with it.
     """
-    count, mean = len(differences), differences.mean()
+    count = len(differences)
+    mean = differences.mean()
     variance = max(differences.var(ddof=1), step**2 / 12)
     error = np.sqrt(variance * (1 / count + ratio * (_WHOLE_OVERLAP if alone else 1)))
     margin = special.stdtrit(count - 1, 1 - ALPHA / 2) * error
@@ -145,5 +149,6 @@ def adjusted(p_values: Sequence[float], picked_from: int = 0) -> list[float]:
 def _difference(
     test: str, value: float, centre: float, margin: float, p: SupportsFloat
 ) -> Difference:
-    low, high = max(centre - margin, -1), min(centre + margin, 1)
+    low = max(centre - margin, -1)
+    high = min(centre + margin, 1)
     return Difference(test, float(value), float(low), float(high), min(float(p), 1))

@@ -19,7 +19,8 @@ _FILE = re.compile(r"/|\w\.[A-Za-z]\w{0,6}$")
 CONFIG_FILE, SEARCH_FILE = "config.yaml", "search.csv"  # among a run's artifacts
 NESTED_FILE = "nested.json"
 # A nested search has the parameter SEARCH, and the value SEARCHED for each setting that it chose.
-SEARCH, SEARCHED = "search", "searched"
+SEARCH = "search"
+SEARCHED = "searched"
 # Besides a group's own keys, these come and go with other settings.
 _FOLLOWS: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("wavelet", "boundary", "level"), ("transform",)),

@@ -42,8 +42,11 @@ def bit_bands(data: Dataset, seed: int, test_size: float) -> list[Trial]:
 
 def bit_details(variants: "Variants") -> BitDetails | None:
     """Mask each bit, and move the lowest one. None unless integers are written in binary."""
-    bench, rows = variants.bench, variants.base
-    data, extractor, encoding = bench.data, bench.extractor, bench.extractor.encoding
+    bench = variants.bench
+    rows = variants.base
+    data = bench.data
+    extractor = bench.extractor
+    encoding = bench.extractor.encoding
     if data.recorded or not isinstance(encoding, Bits):
         return None
     bits = range(data.span.high.bit_length())  # higher ones are zero in every row

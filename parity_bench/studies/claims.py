@@ -92,7 +92,8 @@ def judge(claim: Claim, runs: Sequence[Run], rivals: Sequence[Run] = ()) -> Verd
     if claim.take in _SUMMARIES:
         return Verdict(claim, 100 * _SUMMARIES[claim.take]([e.confusion.accuracy for e in found]))
     picked = (min if claim.take == "min" else max)(found, key=lambda e: e.confusion.accuracy)
-    chosen, unseen = picked.confusion, picked.unseen.accuracy if picked.unseen else None
+    chosen = picked.confusion
+    unseen = picked.unseen.accuracy if picked.unseen else None
     if claim.take.startswith("ci_"):
         return Verdict(claim, 100 * chosen.interval[claim.take == "ci_high"])
     exact = Kind(claim.kind).exact

@@ -40,7 +40,8 @@ SHOWN = {
 }
 
 Shown = Mapping[str, Sequence[Run]]
-_VALIDATION, _TEST = Scale("Validation accuracy"), Scale("Test accuracy")
+_VALIDATION = Scale("Validation accuracy")
+_TEST = Scale("Test accuracy")
 
 
 def reproduce_files(
@@ -84,7 +85,7 @@ def verdict_table(verdicts: Sequence[Verdict], brief: bool = False) -> Table:
             ),
             Cell(interval(*v.interval), v.value)
             if v.interval
-            else Cell("exact" * v.exact or ABSENT),
+            else Cell("exact" if v.exact else ABSENT),
             Cell(ABSENT) if v.difference is None else Cell(f"{v.difference:+.2f}", v.difference),
             Cell(v.status + v.remark, bold=not v.matches),
         ]
@@ -212,7 +213,8 @@ def _first_study(runs: Shown, predictions: Callable[[Run, str], Predictions]) ->
     def in_sample(run: Run) -> float:
         return run.result[Kind.IN_SAMPLE].confusion.accuracy
 
-    (run,), held_out = runs["first"], _splits(runs["first_held_out"][0])
+    (run,) = runs["first"]
+    held_out = _splits(runs["first_held_out"][0])
     seeds = list(map(in_sample, runs["first_seeds"]))
     findings = {
         "first": f"Scored on its own training rows, it gives {in_sample(run):.2%}.",
@@ -227,7 +229,8 @@ def _first_study(runs: Shown, predictions: Callable[[Run, str], Predictions]) ->
     }
     yield [f"{text} From: parity-bench {SHOWN[shown]}" for shown, text in findings.items()]
     note = "In sample: scored on its own training rows"
-    threshold, names = run.result[Kind.IN_SAMPLE].threshold or 0, run.result.classes.names
+    threshold = run.result[Kind.IN_SAMPLE].threshold or 0
+    names = run.result.classes.names
     figure = class_plots.scores(predictions(run, Kind.IN_SAMPLE), threshold, names, note)
     yield _plot("first-study-scores", f"Score against integer. {note}.", "first", figure)
     rows = {"in sample, ten k-means seeds": seeds, "held out, twenty splits": held_out.values}
@@ -249,7 +252,8 @@ def _families(
         (run.identity.params["wavelet"], run.identity.params["level"]): score(run) for run in runs
     }
     wavelets, levels = (list(dict.fromkeys(axis)) for axis in zip(*scores, strict=True))
-    best, paper = max(scores, key=scores.__getitem__), scores["haar", "3"]
+    best = max(scores, key=scores.__getitem__)
+    paper = scores["haar", "3"]
     place = 1 + sum(value > paper for value in scores.values())
     yield (
         f"{measure}: Haar at level 3 gives {paper:.2%}, place {place} of {len(scores)}. The "

@@ -106,6 +106,7 @@ class Signals:
             padded[rows, :, : block.shape[2]] = block
         return padded
 
+    @cached_property
     def example(self) -> "Signals":
         """The longest signal alone. A fitted model keeps it, and so none of the other samples."""
         return Signals.of(np.asarray(self[[self.lengths.argmax()]]))

@@ -46,11 +46,11 @@ class Location:
             )
         if not separator or scheme.partition("+")[0] not in _SERVERS:
             shown = str(cls(uri)).rpartition("@")[2]
+            is_folder = not separator or scheme == "file"
+            why = " MLflow no longer takes a plain folder." if is_folder else ""
             raise InputError(
                 f"{shown} is not a tracking store. Name a SQLite file (sqlite:///mlflow.db) or a "
-                "server (http://host:5000)."
-                + " MLflow no longer takes a plain folder."
-                * (not separator or scheme == "file")
+                f"server (http://host:5000).{why}"
             )
         if "@" in rest and not _parses_whole(uri):
             raise InputError(f"Percent-encode the special characters of {VARIABLE}'s password.")

@@ -21,7 +21,9 @@ _NAMED_UP_TO = 12  # classes; beyond that, cells are too small for text
 _UNNAMED_SIZE = 480
 _LETTERS = 48
 _FONT_SIZE = 15
-_BLACK, _GREY, _WHITE = 0, 90, 255
+_BLACK = 0
+_GREY = 90
+_WHITE = 255
 # Pillow's own font has little beyond ASCII. It looks for these in the system's folders of fonts.
 _SYSTEM_FONTS = (
     *("DejaVuSans.ttf", "NotoSans-Regular.ttf", "NotoSansCJK-Regular.ttc"),  # Linux

@@ -133,10 +133,8 @@ class StoreProcess:
     def _call(self, call: bytes) -> Any:
         if self.error:
             return None
-        calls, replies = (
-            cast("IO[bytes]", self._child.stdin),
-            cast("IO[bytes]", self._child.stdout),
-        )
+        calls = cast("IO[bytes]", self._child.stdin)
+        replies = cast("IO[bytes]", self._child.stdout)
         try:
             calls.write(call)
             calls.flush()
@@ -144,7 +142,8 @@ class StoreProcess:
         except (EOFError, OSError):
             reply = StoreError("The process that talks to the store has died.")
         if isinstance(reply, Exception):
-            self.error, reply = reply, None
+            self.error = reply
+            reply = None
         return reply
 
 

@@ -89,7 +89,8 @@ def _of_sweep(runs: Sequence[MlflowRun], sweep: str) -> list[MlflowRun]:
     """The runs that one command made, or found finished."""
 
     def launches(run: MlflowRun) -> dict[str, float]:
-        tags, prefix = run.data.tags, stored.reused_tag("")
+        tags = run.data.tags
+        prefix = stored.reused_tag("")
         reused = {k.removeprefix(prefix): float(v) for k, v in tags.items() if k.startswith(prefix)}
         return reused | {tags.get(stored.LAUNCH_TAG, ""): run.info.start_time}
 
@@ -107,7 +108,8 @@ def _repeats(runs: Sequence[MlflowRun]) -> dict[str, list[MlflowRun]]:
     found: dict[tuple[str, str], list[MlflowRun]] = {}
     as_format1: dict[tuple[str, str], tuple[str, str]] = {}
     for run in runs:
-        params, data = _without_folders(params_of(run)), run.data.tags.get(stored.DATA_TAG, "")
+        params = _without_folders(params_of(run))
+        data = run.data.tags.get(stored.DATA_TAG, "")
         key = config_id(params), data
         if is_format1(run):
             key = as_format1.get(key, key)

@@ -11,7 +11,8 @@ from parity_bench.errors import InputError, StoreError
 
 
 def serve() -> None:
-    calls, replies = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
+    calls = sys.stdin.buffer
+    replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a library prints must not mix with the replies
     gc.disable()  # imports make no garbage, and collecting takes a fifth of their time
     from parity_bench.tracker.selection import select

@@ -150,7 +150,8 @@ class Store:
         return replace(run, result=replace(run.result, evaluations=evaluations))
 
     def _load(self, run: MlflowRun) -> Run:
-        tags, run_id = run.data.tags, run.info.run_id
+        tags = run.data.tags
+        run_id = run.info.run_id
         version = tags[stored.FORMAT_TAG]
         self._artifact_uris[run_id] = run.info.artifact_uri
         result = READERS[version](partial(self.artifact, run_id))
@@ -169,7 +170,8 @@ class Store:
 
     def artifact_folder(self, uri: str) -> Path | None:
         """A run's folder, or None where the tracking server serves it. No other host is asked."""
-        parts, store = urlsplit(uri), self.location
+        parts = urlsplit(uri)
+        store = self.location
         if parts.scheme == "mlflow-artifacts" and not parts.netloc and store.is_http:
             return None
         if len(parts.scheme) <= 1 or parts.scheme == "file":  # one letter is a Windows drive

@@ -53,7 +53,8 @@ def octaves(level: int) -> Spans:
 
 def without_rounding_error(bands: Bands, signals: Floats) -> Bands:
     """Make exact zeros of what is zero but for rounding, or a scaler would make a feature of it."""
-    least, most = signals.min(axis=1, keepdims=True), signals.max(axis=1, keepdims=True)
+    least = signals.min(axis=1, keepdims=True)
+    most = signals.max(axis=1, keepdims=True)
     peak = np.maximum(most, -least)
     floor = peak * np.where(most - least <= NOISE * peak, _LEFT_OF_FLAT, NOISE)
     for band in bands.values():

@@ -9,7 +9,8 @@ from parity_bench.compute.arrays import Floats
 @njit(cache=True, nogil=True)
 def convolved(band: Floats, filters: Floats, spacing: int) -> Floats:
     """Each filter's centred response, with its taps `spacing` apart and zeros outside the band."""
-    (rows, length), taps = band.shape, filters.shape[1]
+    (rows, length) = band.shape
+    taps = filters.shape[1]
     responses = np.empty((len(filters), rows, length))
     reach = (taps - 1) * spacing
     padded = np.zeros(length + reach)
@@ -18,11 +19,14 @@ def convolved(band: Floats, filters: Floats, spacing: int) -> Floats:
         for at in range(length):
             inside[at] = band[row, at]
         for which in range(len(filters)):
-            response, weight, shifted = responses[which, row], filters[which, 0], padded[reach:]
+            response = responses[which, row]
+            weight = filters[which, 0]
+            shifted = padded[reach:]
             for at in range(length):
                 response[at] = weight * shifted[at]
             for tap in range(1, taps):
-                weight, shifted = filters[which, tap], padded[reach - tap * spacing :]
+                weight = filters[which, tap]
+                shifted = padded[reach - tap * spacing :]
                 for at in range(length):
                     response[at] += weight * shifted[at]
     return responses

@@ -37,7 +37,8 @@ def _codes(sums: Floats, widths: NDArray[np.intp], noise: Floats) -> NDArray[np.
     rows, length = sums.shape
     codes = np.empty((len(widths), rows, length), np.uint8)
     reach = _BOXES // 2 * widths[-1]
-    padded, boxes = np.zeros(length + 2 * reach + 1), np.empty(length + 2 * reach)
+    padded = np.zeros(length + 2 * reach + 1)
+    boxes = np.empty(length + 2 * reach)
     for row in range(rows):
         padded[reach + 1 : reach + 1 + length] = sums[row]
         padded[reach + 1 + length :] = sums[row, -1]

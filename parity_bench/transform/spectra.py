@@ -32,7 +32,8 @@ def hadamard(signals: Floats) -> Bands:
     # Each pass splits every part into sums and differences, in the order of their sign changes.
     parts = signals[:, None, :]
     while parts.shape[2] > 1:
-        sums, differences = parts[..., ::2] + parts[..., 1::2], parts[..., ::2] - parts[..., 1::2]
+        sums = parts[..., ::2] + parts[..., 1::2]
+        differences = parts[..., ::2] - parts[..., 1::2]
         pairs = np.stack([sums, differences], axis=2)
         pairs[:, 1::2] = pairs[:, 1::2, ::-1].copy()
         parts = pairs.reshape(len(signals), -1, pairs.shape[3])

@@ -65,9 +65,11 @@ def _filtered(
     length = signals.shape[1]
     centres = _centres(length, voices, octaves)
     # Zeros follow the signal as far as the widest wavelet reaches, so that it does not wrap around.
-    step, reach = 2 ** len(centres), int(_REACH * bandwidth**0.5 / centres.min())
+    step = 2 ** len(centres)
+    reach = int(_REACH * bandwidth**0.5 / centres.min())
     size = step * fft.next_fast_len(-(-(length + reach) // step))
-    spectrum, found = fft.fft(signals, size), []
+    spectrum = fft.fft(signals, size)
+    found = []
     for octave, own in enumerate(centres, start=1):
         hop = 2**octave if decimate else 1
         bins, responses = _morlet(tuple(own), bandwidth, size, hop)

@@ -23,9 +23,11 @@ def swt(signals: Floats, wavelet: str, level: int) -> Bands:
 
     Like that, it wraps around at the ends. Each filter is a product in the frequency domain.
     """
-    length, filters = signals.shape[1], np.array(pywt.Wavelet(wavelet).filter_bank[:2])
+    length = signals.shape[1]
+    filters = np.array(pywt.Wavelet(wavelet).filter_bank[:2])
     delays = np.arange(filters.shape[1]) - filters.shape[1] // 2
-    spectrum, details = np.fft.rfft(signals), {}
+    spectrum = np.fft.rfft(signals)
+    details = {}
     for depth in range(1, level + 1):
         kernels = np.zeros((2, length))
         np.add.at(kernels.T, delays * 2 ** (depth - 1) % length, filters.T)
@@ -68,7 +70,8 @@ def swt_packet(signals: Floats, wavelet: str, level: int) -> Bands:
         for depth in range(1, levels + 1):
             for name, band in list(parents.items()):
                 low, detail = convolved(band, filters, stretch * 2 ** (depth - 1))
-                parents[name], bands[f"{name}D{depth}{mark}"] = low, detail
+                parents[name] = low
+                bands[f"{name}D{depth}{mark}"] = detail
             parents[f"D{depth}"] = bands[f"D{depth}{mark}"]
             parents.pop(f"D{depth - _GAP}", None)
             if stretch == 1:

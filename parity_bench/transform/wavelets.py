@@ -1,6 +1,6 @@
 """Wavelet transforms, on PyWavelets."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 import pywt
@@ -21,6 +21,7 @@ from parity_bench.transform.bands import (
 WAVELETS: tuple[str, ...] = tuple(pywt.wavelist(kind="discrete"))
 BOUNDARIES: tuple[str, ...] = tuple(pywt.Modes.modes)
 _MATRIX_UP_TO = 256  # samples; up to here a matrix product is faster than filtering
+_wavelet = cache(pywt.Wavelet)
 
 
 def deepest_level(length: int, wavelet: str) -> int:
@@ -31,7 +32,7 @@ def deepest_level(length: int, wavelet: str) -> int:
 def _step(signals: Floats, wavelet: str, boundary: str) -> tuple[Floats, Floats]:
     if signals.shape[1] == 1 and boundary.endswith("reflect"):
         boundary = "constant"  # one sample is its own reflection, which PyWavelets refuses
-    approximation, detail = pywt.dwt(signals, wavelet, boundary, axis=1)
+    approximation, detail = pywt.dwt(signals, _wavelet(wavelet), boundary, axis=1)
     return approximation, detail
 
 

@@ -16,8 +16,8 @@ GRID = ("model=ridge", "feature=std", "wavelet=haar,db2,db4", "level=1,2")
 
 
 def jobs_of(X, y, groups, *overrides):
-    composer, parts, _ = prepared((), X, y, groups, {})
-    return [Job(settings, parts) for settings in search_grid(composer, parts, overrides)]
+    composer, cache, _ = prepared((), X, y, groups, {})
+    return [Job(settings, cache) for settings in search_grid(composer, cache, overrides)]
 
 
 def predicted(found):
@@ -96,6 +96,6 @@ def test_on_noise_few_searches_find_a_candidate_behind():
     for seed in range(100):
         X, y = bumps(rows=100, length=64, seed=seed, height=0)
         jobs = jobs_of(X, y, None, "transform=raw", "feature=mav,skewness", "model=ridge")
-        (ranking,), _ = validate([job.settings for job in jobs], jobs[0].parts, jobs[0])
+        (ranking,), _ = validate([job.settings for job in jobs], jobs[0].cache, jobs[0])
         found.append(any(ranking.behind))
     assert np.mean(found) <= 0.05

@@ -5,8 +5,8 @@ import pytest
 from support import job
 
 from parity_bench.compute import parallel
+from parity_bench.config.cache import JobCache
 from parity_bench.config.compose import Composer
-from parity_bench.config.parts import Parts
 from parity_bench.config.search_grid import search_grid
 from parity_bench.jobs.candidates import validate
 from parity_bench.jobs.sharing import SharedFeatures
@@ -19,8 +19,8 @@ COMPOSER = Composer.open()
 
 
 def ranking(*overrides):
-    parts = Parts(COMPOSER.sources)
-    return validate(search_grid(COMPOSER, parts, overrides), parts, job())[0][0]
+    cache = JobCache(COMPOSER.sources)
+    return validate(search_grid(COMPOSER, cache, overrides), cache, job())[0][0]
 
 
 @pytest.mark.parametrize("task", ["task=parity", "task=cbf"])

@@ -22,7 +22,8 @@ from parity_bench.task.shape import Shape
 from parity_bench.task.source import Keys, Source, naming
 from parity_bench.task.spelling import Values, meaning
 
-# In order of choice. ARFF is here so that a folder with nothing else is told why it is refused.
+_READERS = {".ts": read_ts, ".npz": read_npz}  # any other file is a table
+# In a folder, in order of choice. ARFF is here so that its refusal says why.
 _FORMATS = (".ts", ".tsv", ".csv", ".txt", "", ".npz", ".parquet", ".xlsx", ".arff")
 _OWN_FILE = "Labels in a file of their own need a task plug-in: docs/files.md has one."
 _PART_NAME = re.compile(r"([^.].*[_-]|)(train|test)(\.\w+)*")
@@ -53,11 +54,9 @@ def read_new_inputs(path: str, data: Dataset, task: Mapping[str, object]) -> Sou
     shape = Shape.of(data.signals)
     keys = Keys(task.get("label"), task.get("group"), task.get("columns"))
     with naming(file := Path(path).expanduser(), "the file's name"):
-        if format_of(file) == ".ts":
-            source = read_ts(file, labelled=False)
-        elif format_of(file) == ".npz":
+        if reader := _READERS.get(format_of(file)):
             axis = shape.time_axis if shape.channels > 1 else None
-            source = read_npz(file, Keys(time_axis=axis), labelled=False)
+            source = reader(file, Keys(time_axis=axis), labelled=False)
         else:
             table = wide.open_table(file, keys)
             source = wide.unlabelled(table, keys, shape, data.layout)
@@ -84,11 +83,11 @@ def format_of(file: Path) -> str:
 
 def _read(file: Path, keys: Keys, like: Source | None) -> Source:
     limits.check_size("bytes", file.stat().st_size, limits.SIGNAL_FILE_BYTES, "Use fewer signals.")
-    if (kind := format_of(file)) not in (".ts", ".npz"):
+    if (kind := format_of(file)) not in _READERS:
         return wide.labelled(wide.open_table(file, keys), keys, like)
     if keys.columns is not None or (kind == ".ts" and keys.label is not None):
         raise InputError("only a table has columns. Drop task.label and task.columns.")
-    return read_ts(file, labelled=True) if kind == ".ts" else read_npz(file, keys, labelled=True)
+    return _READERS[kind](file, keys, labelled=True)
 
 
 def _pair(folder: Path, test_file: Path | None = None) -> list[Path]:

@@ -11,7 +11,7 @@ from parity_bench.compute.arrays import Floats
 from parity_bench.errors import InputError
 from parity_bench.task.read.samples import completed, from_rows
 from parity_bench.task.read.text import Lines, as_numbers, read_lines
-from parity_bench.task.source import Source, place
+from parity_bench.task.source import Keys, Source, place
 
 _REFUSED = {
     "@timestamps true": "has time stamps. Resample at even steps, and write the values alone.",
@@ -20,7 +20,7 @@ _REFUSED = {
 }
 
 
-def read_ts(file: Path, labelled: bool) -> Source:
+def read_ts(file: Path, keys: Keys, labelled: bool) -> Source:
     """The tags are sometimes wrong about lengths and channels, so those come from the data."""
     lines = _data(read_lines(file, limits.SIGNAL_FILE_BYTES), labelled)
     limits.check_signals(len(lines), sum(line.count(",") + 1 for line in lines.values()))

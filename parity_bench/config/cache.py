@@ -3,11 +3,13 @@
 import uuid
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import cached_property, lru_cache, partial
 from inspect import Parameter
-from typing import Any, TypeVar
+from threading import RLock
+from typing import Any, TypeVar, cast
 
 import numpy as np
+from cachetools import LRUCache
 
 from parity_bench.config import steps
 from parity_bench.config.sources import Sources
@@ -68,7 +70,7 @@ class Schedule:
         return Schedule(*validation_part(self.data, self.trials))
 
 
-class Parts:
+class JobCache:
     """`objects` are steps that a caller in Python gave in place of options, by group.
 
     A group may have several, in a dict by name. `launch` is the id of the command, and `unnamed`
@@ -83,12 +85,13 @@ class Parts:
         self.given = {group: steps.from_objects(group, v) for group, v in (objects or {}).items()}
         self.unnamed = frozenset[str]()
         self.launch = launch or uuid.uuid4().hex
-        self.options = cache(partial(read_options, sources.folders))
+        self.options = lru_cache(partial(read_options, sources.folders))
         self._steps: dict[tuple[str, str | None, str], Step] = {}
         self._encodings: dict[tuple[Step, str], Encoding] = {}
         self.learners: dict[Hashable, Any] = {}  # most points of a search have the same one
         self.memo: dict[str, Any] = {}  # for a task to keep what it has read
-        self._kept: dict[Hashable, tuple[Any, int]] = {}
+        self._kept: LRUCache[Hashable, Any] = LRUCache(_KEPT_BYTES, _size)
+        self._lock = RLock()
 
     def use_arrays(self, X: Any, y: Any, groups: Any) -> None:
         self.given["task"] = {"arrays": Step("task", "arrays", lambda: (X, y, groups))}
@@ -126,14 +129,10 @@ class Parts:
 
     def kept(self, key: Hashable, make: Callable[[], Kept]) -> Kept:
         """Data and splits can take gigabytes, so the oldest make way."""
-        if (found := self._kept.get(key)) is None:
-            made = make()
-            found = self._kept[key] = made, _size(made)
-            for old in list(self._kept)[:-2]:  # the latest two may be this job's data and trials
-                if sum(size for _, size in list(self._kept.values())) > _KEPT_BYTES:
-                    self._kept.pop(old, None)
-        kept: Kept = found[0]
-        return kept
+        with self._lock:
+            if key not in self._kept:
+                self._kept[key] = make()
+            return cast("Kept", self._kept[key])
 
 
 def takes_integers(task: Callable[..., Any]) -> bool:
@@ -143,6 +142,9 @@ def takes_integers(task: Callable[..., Any]) -> bool:
 
 
 def _size(kept: Dataset | Schedule) -> int:
+    """At most half of the room, so that one job's data and trials always stay."""
     if isinstance(kept, Dataset):
-        return kept.inputs.nbytes
-    return kept.data.inputs.nbytes + sum(trial.train.nbytes for trial in kept.trials)
+        size = kept.inputs.nbytes
+    else:
+        size = kept.data.inputs.nbytes + sum(trial.train.nbytes for trial in kept.trials)
+    return min(size, _KEPT_BYTES // 2)
