@@ -128,7 +128,7 @@ class Assembly:
 
     @cached_property
     def _data_key(self) -> Hashable:
-        return self._task, self.span, repr(self._for_arrays)
+        return self._task, repr([self.span, self._for_arrays])
 
     @cached_property
     def _for_arrays(self) -> Node:

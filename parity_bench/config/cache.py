@@ -130,9 +130,9 @@ class JobCache:
     def kept(self, key: Hashable, make: Callable[[], Kept]) -> Kept:
         """Data and splits can take gigabytes, so the oldest make way."""
         with self._lock:
-            if key not in self._kept:
-                self._kept[key] = make()
-            return cast("Kept", self._kept[key])
+            if (found := self._kept.get(key)) is None:
+                found = self._kept[key] = make()
+            return cast("Kept", found)
 
 
 def takes_integers(task: Callable[..., Any]) -> bool:

@@ -13,6 +13,7 @@ from parity_bench.compute import limits
 from parity_bench.compute.arrays import Floats, Labels, Rows
 from parity_bench.errors import InputError, check_fraction, check_int
 from parity_bench.model.clusters import find_clusters
+from parity_bench.model.exact import Exact
 from parity_bench.model.fitting import nested_parameters
 from parity_bench.model.scored import ScoredClassifier
 from parity_bench.options.files import named
@@ -98,6 +99,8 @@ class VoteClassifier(ScoredClassifier):
         return float(np.round(threshold, _SCORE_DECIMALS))
 
     def _clusterer(self) -> Any:
+        if isinstance(self.clusterer, Exact):  # it has no seed
+            return self.clusterer
         if not isinstance(self.clusterer, str):
             seeds = nested_parameters(self.clusterer, "random_state")
             unset = {key: self.random_state for key, seed in seeds.items() if seed is None}
