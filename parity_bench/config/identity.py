@@ -143,7 +143,12 @@ def _reuse_id(job: Job, config: str, data: str) -> str:
 def _command(job: Job, typed: list[str], verb: str = "") -> str:
     if not (given := job.given):
         return shlex.join(["parity-bench", *filter(None, [verb]), *job.cache.sources.flags, *typed])
-    named = [f"{g}={step.name}" if step.fingerprint else "X=X, y=y" for g, step in given.items()]
+    named = []
+    for group, step in given.items():
+        if group in job.settings.given:
+            named.append(f"{group}={{{step.name!r}: ...}}")
+        else:
+            named.append(f"{group}={step.name}" if step.fingerprint else "X=X, y=y")
     named += ["groups=groups"] if "X=X, y=y" in named and job.data.groups is not None else []
     return f"parity_bench.{verb or 'sweep'}({', '.join([*map(repr, typed), *named])})"
 

@@ -136,6 +136,8 @@ class Extractor:
 
     def transform(self, signals: Floats, level: int | None = None) -> Bands:
         settings = self.settings | (wanted(self.decomposition, {"level": level}) if level else {})
+        if isinstance(self.example, Signals) and is_ours(self.decomposition):
+            settings |= wanted(self.decomposition, {"longest": self._longest})
         # PyWavelets refuses a read-only array, and a plug-in may work in place.
         return checked(self.decomposition(signals.copy(), **settings), len(signals))
 
@@ -151,6 +153,10 @@ class Extractor:
                 "training. Make the encoding, transform and feature work row by row (axis=1)."
             )
         return together
+
+    @cached_property
+    def _longest(self) -> int:
+        return int(self.encode(self.example).shape[1])
 
     def _symbolic(self, inputs: Inputs) -> dict[str, Floats]:
         return {} if self.symbolic is None or isinstance(inputs, Signals) else self.symbolic(inputs)

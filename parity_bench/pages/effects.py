@@ -45,7 +45,10 @@ def settings_that_matter(found: Sequence[Effect], measure: str, clear: bool) -> 
         listing([value for value, lead in leads.items() if abs(lead - end) < 1e-9], 3)
         for end in (max(leads.values()), min(leads.values()))
     )
-    return [f"{sentence} The best {found[0].key} was {best}, and the worst was {worst}."]
+    extremes = f"best {found[0].key} was {best}, and the worst was {worst}"
+    if len(leads) < found[0].values:
+        return [f"{sentence} Among the runs that differ in nothing else, the {extremes}."]
+    return [f"{sentence} The {extremes}."]
 
 
 def effects_plot(found: Sequence[Effect], measure: str, prefix: str) -> Iterator[Plot]:

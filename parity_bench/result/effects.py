@@ -15,10 +15,14 @@ UNSET = "none"
 
 @dataclass(frozen=True)
 class Effect:
-    """`sets` hold the scores of configurations that differ in `key` alone, by its value."""
+    """`sets` hold the scores of configurations that differ in `key` alone, by its value.
+
+    `values` counts the values that the key has in all the configurations.
+    """
 
     key: str
     sets: Sequence[Mapping[str, float]]
+    values: int
 
     @property
     def span(self) -> float:
@@ -61,7 +65,7 @@ def effects(
             members.setdefault(one.get(key, UNSET), []).append(score)
         matched = [{v: fmean(s) for v, s in one.items()} for one in sets.values() if len(one) > 1]
         if matched:
-            found.append(Effect(key, matched))
+            found.append(Effect(key, matched, len({one.get(key) for one in settings})))
     return sorted(found, key=lambda effect: -effect.span)
 
 

@@ -129,9 +129,10 @@ def _evaluations(result: Result) -> Iterator[dict[str, Any]]:
 
 
 def _settings(entry: Entry) -> dict[str, Any]:
-    """With the user's tags, and the wavelet's family."""
+    """With the run's name, the user's tags, and the wavelet's family."""
     identity = entry.run.identity
     settings = dict(identity.params) | {f"tags.{k}": v for k, v in identity.tags.items()}
+    settings["name"] = identity.name.removeprefix("experiment=")
     if "wavelet" in settings:
         settings["family"] = settings["wavelet"].rstrip("0123456789.")
     return settings

@@ -3,6 +3,7 @@
 The keys of the browser's storage are MLflow 3.19's. tests/cli/test_ui.py fails if they change.
 """
 
+import logging
 import sys
 import warnings
 from importlib import import_module
@@ -50,5 +51,9 @@ def create_app() -> Any:
         import_module(_AUTH)
     except ImportError:
         sys.modules[_AUTH] = None  # type: ignore[assignment]
+    # The UI asks for a presigned link to each artifact, and fetches it itself when refused.
+    logging.getLogger("mlflow.server.handlers").addFilter(
+        lambda record: "Presigned download is not supported" not in record.getMessage()
+    )
     app.add_url_rule("/start", "parity_bench_start", lambda: _START_PAGE)
     return fastapi_app.app

@@ -13,11 +13,21 @@ def _fourier_spans(length: int) -> Spans:
 
 
 @frequencies(_fourier_spans)
-def fourier(signals: Floats) -> Bands:
-    """Magnitudes of the orthonormal Fourier transform, from the mean (F0) to the top frequency."""
-    return without_rounding_error(
-        _octaves("F", np.abs(np.fft.rfft(signals, axis=1, norm="ortho"))), signals
-    )
+def fourier(signals: Floats, longest: int | None = None) -> Bands:
+    """Magnitudes of the orthonormal Fourier transform, from the mean (F0) to the top frequency.
+
+    The octaves are those of a signal of the `longest` length, so that a band holds the same
+    frequencies whatever the length. One that is too narrow for this length gets the next bin.
+    """
+    length = signals.shape[1]
+    longest = longest or length
+    spectrum = np.abs(np.fft.rfft(signals, axis=1, norm="ortho"))
+    bands = {"F0": spectrum[:, :1]}
+    for octave in range(1, (longest // 2).bit_length() + 1):
+        low, high = (-(-(length << edge) // longest) for edge in (octave - 1, octave))
+        low = min(low, length // 2)
+        bands[f"F{octave}"] = spectrum[:, low : max(high, low + 1)]
+    return without_rounding_error(bands, signals)
 
 
 @linear

@@ -5,7 +5,7 @@ import pytest
 import pywt
 import reference
 
-from parity_bench import linear
+from parity_bench import linear, pipeline
 from parity_bench.compute import arrays
 from parity_bench.encoding.bits import Gray, LeftPad, Pow2, RightPad
 from parity_bench.errors import InputError
@@ -132,3 +132,11 @@ def test_a_band_that_is_silent_but_for_rounding_gives_zero(statistic, unit):
     ramps = Signals.of(unit * np.linspace([[0.3], [1.7]], [[2.9], [0.1]], 32, axis=2))
     found = Extractor(ramps[:1], boundary="smooth", bands="D1", statistic=statistic)(ramps)
     assert not found.any()
+
+
+def test_a_tone_lies_in_one_fourier_band_at_any_length():
+    tones = [np.sin(2 * np.pi * 0.1375 * np.arange(length)) for length in (150, 300, 1100, 700)]
+    first = pipeline("transform=fourier", "feature=energy")[0].fit(tones[:3])
+    longer = np.sin(2 * np.pi * 0.1375 * np.arange(5000))
+    strongest = first.transform([*tones, longer]).argmax(axis=1)
+    assert set(first.get_feature_names_out()[strongest]) == {"F8"}

@@ -264,7 +264,7 @@ def test_every_length_has_the_same_test_groups_and_the_files_are_read_once(tmp_p
     monkeypatch.setattr(collection, "read_contents", lambda *own: reads.append(own) or read(*own))
     lines = "task=recordings task.path=data protocol=holdout task.window="
     short = job(f"{lines}100")
-    long = Job(job(f"{lines}900").settings, short.parts)
+    long = Job(job(f"{lines}900").settings, short.cache)
     tested, kept = ({*own.data.groups[own.schedule.trials[-1].rows]} for own in (short, long))
     assert kept == tested & {*long.data.groups}
     assert len({*long.data.groups}) == 16
@@ -417,3 +417,15 @@ def test_the_header_of_a_narrow_table_of_instants_is_found(head, row, names):
     Path("a.csv").write_text("\n".join([head, *rows]))
     columns = read_contents(Path("a.csv"), []).columns
     assert {name: len(own) for name, own in columns.items()} == dict.fromkeys(names.split(), 20)
+
+
+def test_a_pattern_with_a_star_too_few_is_refused_where_it_would_split_a_speaker():
+    for number in range(12):
+        speaker = ["ann", "bob", "cy"][number // 4]
+        np.save(f"{number % 2}_{speaker}_{number // 2 % 2}.npy", recording(number))
+        np.save(f"{number % 2}-sub-{number // 2}.npy", recording(20 + number))
+    for group in (None, "speaker"):
+        with pytest.raises(InputError, match="two parts each: ann_0, ann_1"):
+            read_recordings("*_*.npy", ["label", "speaker"], group=group)
+    assert len(read_recordings("*_*_*.npy", ["label", "speaker", "_"]).group_names) == 3
+    assert len(read_recordings("*-*.npy", ["label", "subject"]).group_names) == 6

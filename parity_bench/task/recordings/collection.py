@@ -18,7 +18,12 @@ from parity_bench.task.names import fold
 from parity_bench.task.recordings.channels import choose
 from parity_bench.task.recordings.events import Events
 from parity_bench.task.recordings.formats import of_table, read_contents
-from parity_bench.task.recordings.listing import Listing, list_files, refuse_unclear_folders
+from parity_bench.task.recordings.listing import (
+    Listing,
+    list_files,
+    refuse_joined_groups,
+    refuse_unclear_folders,
+)
 from parity_bench.task.recordings.one_file import FileRows, rows_of
 from parity_bench.task.recordings.reading import Reading
 from parity_bench.task.recordings.scales import Scales
@@ -63,6 +68,8 @@ class Collection:
 
 def read_collection(reading: Reading, labelled: bool = True) -> Collection:
     listing = list_files(reading.path, reading.fields, reading.roles)
+    if labelled:
+        refuse_joined_groups(listing, reading.keys.group)
     events = Events(reading.events) if reading.events else None
     read = list(_read_files(listing, reading, events))
     ends = np.cumsum([own.samples.shape[1] for own in read])

@@ -80,7 +80,9 @@ class Labelled:
         origin = Origin(whole, windows.row, self._pooled(windows.row), self.id)
         signals = windows.signals
         files = len(np.unique(self.collection.file))
-        read = f"Files: {files:,}. Channels: {listed(signals.channel_names)}."
+        read = f"Files: {files:,}."
+        if not all(map(str.isdecimal, signals.channel_names)) or signals.channels > 1:
+            read += f" Channels: {listed(signals.channel_names)}."
         read += f" Rate: {signals.rate:g} Hz." if signals.rate else ""
         notes = (data.summary, read, *windows.notes, *whole.notes, *roles.link_notes(data))
         return replace(data, origin=origin, notes=notes, group_names=whole.group_names)

@@ -5,16 +5,17 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 
 import pandas as pd
 
 from parity_bench.compute import limits
 from parity_bench.errors import InputError, listed
-from parity_bench.task.names import find, fold
+from parity_bench.task.names import find, fold, group_word
 from parity_bench.task.read.table import Table
 from parity_bench.task.recordings.formats import READERS, is_table, open_table
-from parity_bench.task.source import naming
+from parity_bench.task.source import Keys, naming
 
 _DOCUMENT = re.compile(
     r"(readme|licen[cs]e|copying|citation|sha[0-9]*sums|md5sums)\b.*", re.IGNORECASE
@@ -33,6 +34,7 @@ class Listing:
     notes: tuple[str, ...] = ()
     table: Table | None = None
     is_list: bool = False
+    separators: tuple[str, ...] = ()  # what stands between the stars of a pattern
 
 
 def list_files(path: str, fields: Sequence[str], as_text: Sequence[str]) -> Listing:
@@ -71,7 +73,8 @@ def _from_pattern(pattern: str, fields: Sequence[str]) -> Listing:
     facts = pd.DataFrame(matched, columns=list(fields)).drop(columns="_", errors="ignore")
     if facts.columns.duplicated().any():
         raise InputError("task.fields has a name twice. Use _ for the parts to skip.")
-    return Listing(files, facts, notes)
+    between = [part for part in parts[2:-1:2] if part and "/" not in part]
+    return Listing(files, facts, notes, separators=tuple(between))
 
 
 def _from_folder(folder: Path) -> Listing:
@@ -91,6 +94,21 @@ def _folders(files: Sequence[Path], top: Path) -> pd.DataFrame:
     below = below.set_axis([f"folder{at + 1}" for at in range(below.shape[1])], axis=1)
     subjects = [match[1] for file in files if (match := _BIDS.search("/".join(file.parts[depth:])))]
     return below.assign(subject=subjects) if len(subjects) == len(files) else below
+
+
+def refuse_joined_groups(listing: Listing, group: object) -> None:
+    """With a * too few, `ann_1` and `ann_2` would count as two people."""
+    asked = set(map(fold, Keys(group=group).groups))
+    for name, separator in product(listing.facts, listing.separators):
+        is_group = fold(name) in asked or (group is None and group_word(str(name)))
+        pieces = listing.facts[name].drop_duplicates().str.partition(separator)
+        firsts = pieces[0].value_counts()
+        if is_group and (pieces[1] == separator).all() and (firsts > 1).sum() > 1:
+            raise InputError(
+                f"The values of {name} have two parts each: {listed(list(pieces.sum(axis=1)))}. "
+                f"Give each part a * in task.path and a name in task.fields. If only both together "
+                f"name a group, add task.group=[{name},NAME]."
+            )
 
 
 def refuse_unclear_folders(listing: Listing, group: object) -> None:
