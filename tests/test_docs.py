@@ -49,6 +49,7 @@ def installed(tmp_path_factory):
 
 def shell(installed, folder, script):
     env = {"PATH": f"{installed}:/usr/bin:/bin", "HOME": str(folder.parent)} | QUIET_MLFLOW
+    env["MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR"] = "false"
     done = subprocess.run(
         ["/bin/sh", "-ec", script], cwd=folder, env=env, capture_output=True, text=True
     )

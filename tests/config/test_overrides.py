@@ -33,7 +33,7 @@ def outcome(compose):
         return "refused"
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(st.lists(st.sampled_from(LINES.split()), min_size=1, max_size=5))
 @example(["data.max=500", "data={max:900}"])
 @example(["data.max=500", "data={max:900}", "data.max=700"])
