@@ -103,7 +103,7 @@ def test_the_wheel_holds_every_file_and_its_command_works(installed, tmp_path):
     with zipfile.ZipFile(next(installed.parents[1].glob("*.whl"))) as wheel:
         for source, target in places.items():
             for path in (ROOT / source).rglob("*"):
-                if path.is_file() and not path.match("*.pyc") and not path.match(".*"):
+                if path.is_file() and not path.match("__pycache__/*") and not path.match(".*"):
                     name = f"{target}/{path.relative_to(ROOT / source)}"
                     assert wheel.read(name) == path.read_bytes()
     script = f"parity-bench {shlex.join(SWEEP)}\nparity-bench report"

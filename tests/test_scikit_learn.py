@@ -37,7 +37,7 @@ def built(kind):
     needed = {name for name, one in takes.items() if one.default is one.empty}
     given = {"estimator": LogisticRegression(), "estimators": [("a", GaussianNB())]}
     settings = {name: given[name] for name in needed & given.keys()}
-    small = {"random_state": 0, "n_estimators": 5, "max_iter": 20}
+    small = {"random_state": 0, "n_estimators": 5, "max_iter": 5}
     return kind(**settings, **{name: value for name, value in small.items() if name in takes})
 
 

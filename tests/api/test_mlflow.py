@@ -18,6 +18,7 @@ from parity_bench import load_model, load_runs, search, sweep
 from parity_bench.errors import InputError
 
 X, y = bumps(60)
+JOINED = ("task=signals", "model=ridge", "+join.a={transform:cwt,feature:log_energy}")
 PLUG_IN = {
     "mine.py": """
         import gmpy2
@@ -55,9 +56,7 @@ def test_logged_models_load_and_register_in_another_folder(here, tmp_path):
     write_files(here, PLUG_IN)
     write_signals(here / "s.csv", X, np.array(["ill", "well"])[y])
     cli(here, *QUICK, "feature=peak_to_peak", "tracking.log_model=true")
-    cli(
-        here, "experiment=signals", "task.path=s.csv", "protocol=holdout", "tracking.log_model=true"
-    )
+    cli(here, *JOINED, "task.path=s.csv", "protocol=holdout", "tracking.log_model=true")
     signals, integers = (run.info.run_id for run in stored_runs(here))
     np.save(tmp_path / "X.npy", X)
     done = subprocess.run(
