@@ -64,7 +64,9 @@ def _unpickled(pickled: bytes, code: Sequence[str]) -> Any:
     for name in list(sys.modules):
         if name.partition(".")[0] in {Path(path).stem for path in code}:
             del sys.modules[name]
-    sys.path.extend({str(Path(path).parent) for path in code} - set(sys.path))
+    # This process may have served another folder, with a module of the same name.
+    folders = sorted({str(Path(path).parent) for path in code})
+    sys.path[:] = dict.fromkeys([*folders, *sys.path])
     return pickle.loads(pickled)
 
 

@@ -166,3 +166,13 @@ def test_report_and_explain_are_functions_whose_pages_show_in_a_notebook(here, o
         assert page.findings[0] in shown
     run_id = load_runs().run_id[0]
     assert parity_bench.explain(run=run_id, X=X, y=y).findings[0].startswith("Validation")
+
+
+def test_a_logged_plug_in_is_not_taken_for_one_of_its_name_in_an_earlier_folder(here, tmp_path):
+    earlier = tmp_path / "earlier"
+    write_files(earlier, PLUG_IN | {"mine.py": "def other(band):\n    return band.max(axis=1)"})
+    write_files(earlier, {"conf/feature/other.yaml": "_target_: mine.other"})
+    write_files(here, PLUG_IN)
+    cli(earlier, *QUICK, "feature=other", "tracking.log_model=true")
+    cli(here, *QUICK, "feature=peak_to_peak", "tracking.log_model=true")
+    assert "peak_to_peak" in next(here.rglob("code/mine.py")).read_text()
