@@ -14,8 +14,6 @@ from parity_bench.config.job import Job
 from parity_bench.config.settings import GIVEN
 from parity_bench.errors import InputError
 from parity_bench.options.overrides import is_about_science, key_of
-from parity_bench.protocol.trial import Trial
-from parity_bench.result.kinds import Kind
 from parity_bench.result.run import SEARCH, SEARCHED, Identity, config_id, digest
 from parity_bench.task.dataset import Dataset
 from parity_bench.tracker.provenance import NUMERICAL, versions
@@ -27,8 +25,8 @@ _PROFILED = 50  # classes
 
 def identify(job: Job) -> Identity:
     _ = job.bench  # only a job that can run has an identity
-    tracking = job.settings.tracking
-    if tracking.get("log_model") and not any(map(_freezes, job.schedule.trials)):
+    has_model = any(trial.kind.keeps_model for trial in job.schedule.trials)
+    if job.settings.tracking.get("log_model") and not has_model:
         raise InputError(
             f"protocol={job.protocol.step.name} fits many models and freezes none. Leave out "
             "tracking.log_model, or use protocol=holdout."
@@ -81,10 +79,6 @@ def identify_search(
         data_id=data_id,
         reuse_id=digest(found.reuse_id.encode(), config_id(params).encode()),
     )
-
-
-def _freezes(trial: Trial) -> bool:
-    return trial.kind.frozen or trial.kind is Kind.IN_SAMPLE
 
 
 def _typed(overrides: Sequence[str]) -> list[str]:

@@ -24,7 +24,6 @@ from parity_bench.errors import InputError, as_input_error
 from parity_bench.jobs.nested import final_model, nest, nested_id
 from parity_bench.options.files import Node, settings_of
 from parity_bench.result.evaluation import Result
-from parity_bench.result.kinds import Kind
 from parity_bench.result.run import (
     CONFIG_FILE,
     FINGERPRINT,
@@ -165,7 +164,7 @@ class Rerun:
     def _tested_model(self) -> tuple["Pipeline", bool]:
         bench = self.job.bench
         stored = self.run.result
-        trials = [t for t in bench.trials if t.kind.frozen or t.kind is Kind.IN_SAMPLE]
+        trials = [t for t in bench.trials if t.kind.keeps_model]
         if not (trials := [t for t in trials if t.kind.named(t.key) in stored]):
             raise InputError(
                 f"protocol={self.run.identity.params['protocol']} fits many models and freezes "

@@ -54,7 +54,7 @@ class Bench:
             model = self.fit(features, trial.train)
             # The frozen model is scored later, when each of its trials can have every core.
             found = None if trial.kind.frozen else self.score(trial, model, features)
-            return model if trial.kind.frozen or trial.kind is Kind.IN_SAMPLE else None, found
+            return model if trial.kind.keeps_model else None, found
 
         done: dict[Trial, Evaluation] = {}
         frozen = None

@@ -29,6 +29,11 @@ class Kind(StrEnum):
         return self is Kind.RANGE
 
     @property
+    def keeps_model(self) -> bool:
+        """Whether the model that is scored here is the one that the run hands out."""
+        return self.frozen or self is Kind.IN_SAMPLE
+
+    @property
     def keeps_rows(self) -> bool:
         return self in (Kind.VALIDATION, Kind.TEST, Kind.IN_SAMPLE)
 

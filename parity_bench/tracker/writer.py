@@ -7,7 +7,6 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from parity_bench.result.evaluation import Result
-from parity_bench.result.kinds import Kind
 from parity_bench.result.run import Frozen, Identity, Run, digest, shortened
 from parity_bench.tracker import format as stored
 from parity_bench.tracker.causes import explained
@@ -73,7 +72,7 @@ class Writer(Store):
         for name, balanced in (("splits_accuracy", False), ("splits_balanced_accuracy", True)):
             if spread := result.splits(balanced):
                 metrics += [Metric(name, own, now, step) for step, own in enumerate(spread.values)]
-        has_model = any(e.kind.frozen or e.kind is Kind.IN_SAMPLE for e in result.evaluations)
+        has_model = any(e.kind.keeps_model for e in result.evaluations)
         self._end("FINISHED", metrics, stored.artifacts(result) | dict(files), now, has_model)
         return str(self._run.run_id)
 
